@@ -1,0 +1,1 @@
+"""Papers as data, written with the public API alone."""

@@ -1,0 +1,1 @@
+"""Audit, evaluate, measure and typeset proofs with explicit constants."""

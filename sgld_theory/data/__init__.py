@@ -1,0 +1,1 @@
+"""The bundled data set and its problem file."""

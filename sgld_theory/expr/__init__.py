@@ -1,0 +1,1 @@
+"""Formulas as they were written: building, reading, printing and evaluating them."""

@@ -1,0 +1,1 @@
+"""Problems, their constants, the sampler and exact laws. Knows no derivation."""

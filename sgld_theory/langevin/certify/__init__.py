@@ -1,0 +1,1 @@
+"""A problem's constants, as true bounds over all of space."""

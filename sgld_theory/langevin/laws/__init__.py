@@ -1,0 +1,1 @@
+"""Laws of the chain, the diffusion and the Gibbs measure, computed without sampling."""

@@ -1,0 +1,1 @@
+"""Derivations: how they are written, audited and evaluated. Knows nothing of SGLD."""

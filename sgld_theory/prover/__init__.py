@@ -1,0 +1,1 @@
+"""One claim, one verdict. Knows no paper and nothing of SGLD."""

@@ -1,0 +1,1 @@
+"""Results as text, JSON, LaTeX, HTML and plots. Computes nothing."""
