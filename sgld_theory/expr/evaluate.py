@@ -1,0 +1,200 @@
+"""The value of a term at a point: exact where it is rational, and otherwise in a ball that holds it.
+
+A power x^y is defined when x > 0, when x = 0 and y >= 0 (0^0 is 1), and when x < 0 and y is an integer.
+"""
+
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any, TypeAlias
+
+import mpmath
+from flint import arb, ctx, fmpq
+
+from sgld_theory.errors import InputError
+from sgld_theory.expr.term import Relation, Term
+
+Point: TypeAlias = Mapping[str, Any]  # to Fraction, int, mpmath.mpf (taken exactly) or arb
+_Value: TypeAlias = Any  # fmpq, or arb; a ball that is not finite says nothing, not even "defined"
+
+PRECISIONS = (64, 256, 2048, 16384)
+_EXACT_BITS = 40_000  # larger rationals become balls
+_NOTHING = arb("nan")
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class Undefined(Exception):
+    """`term` is confirmed to have no real value at the point."""
+
+    def __init__(self, term: Term) -> None:
+        super().__init__(term)
+        self.term = term
+
+    def __str__(self) -> str:
+        return f"{self.term} is undefined"
+
+
+def exact(term: Term, point: Point) -> Fraction | None:
+    """The value, if rational arithmetic reaches it."""
+    with ctx.workprec(PRECISIONS[0]):
+        value = _value(term, point, {})
+    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
+
+
+def ball(term: Term, point: Point, precision: int = 128) -> arb:
+    """A ball that holds the value. If it is finite, the term is defined."""
+    with ctx.workprec(precision):
+        return arb(_value(term, point, {}))
+
+
+def truth(relation: Relation, point: Point, precisions: tuple[int, ...] = PRECISIONS) -> bool | None:
+    """Whether the relation holds, or None if no precision settles it. Both answers imply that it is defined."""
+    for precision in precisions:
+        with ctx.workprec(precision):
+            known: dict[Term, _Value] = {}
+            gap = _value(Term("sub", (relation.left, relation.right)), point, known)
+        # A comparison of balls is true only if it is true of all their members.
+        if _finite(gap) and COMPARE[relation.op](gap, 0):
+            return True
+        if _finite(gap) and COMPARE[relation.negated().op](gap, 0):
+            return False
+    return None
+
+
+def approximate(term: Term, point: Point) -> mpmath.mpf:
+    """The value to at least 30 digits. Beyond exp(±2^16000) it is 0 or infinite; so small a difference is 0."""
+    for precision in (192, *PRECISIONS[2:]):
+        value = ball(term, point, precision)
+        if value.is_finite() and value.rel_accuracy_bits() >= 110:
+            mantissa, exponent = value.mid().man_exp()
+            with mpmath.workprec(128):
+                return mpmath.mpf((int(mantissa), int(exponent)))
+    return mpmath.mpf(0) if value.is_finite() and value.contains(0) else _saturated(term, point)
+
+
+def _saturated(term: Term, point: Point) -> mpmath.mpf:
+    """The outermost operation in mpmath, for what balls cannot hold."""
+    if term.op == "variable":
+        return mpmath.mpf(point[term.name])
+    args = [approximate(arg, point) for arg in term.args]
+    with mpmath.workprec(128):
+        if term.op == "pow" and args[0] > 0:
+            term, args = Term("exp"), [args[1] * mpmath.log(args[0])]
+        if term.op == "exp" and abs(args[0]) > 2**64:
+            return mpmath.inf if args[0] > 0 else mpmath.mpf(0)
+        operations: dict[str, Any] = _ARITHMETIC | {"max": max, "min": min, "pow": operator.pow}
+        operations["div"] = lambda x, y: x / y if y else x * mpmath.inf
+        value = (operations.get(term.op) or getattr(mpmath, term.op, lambda _: mpmath.nan))(*args)
+        return value if isinstance(value, mpmath.mpf) else mpmath.nan
+
+
+def _value(term: Term, point: Point, known: dict[Term, _Value]) -> _Value:
+    value = known.get(term)
+    if value is None:
+        if term.op in ("call", "integral"):
+            raise InputError(f"{term} is not an explicit formula, so it has no value here")
+        if term.args:
+            args = [_value(arg, point, known) for arg in term.args]
+            value = _apply(term, *args) if all(map(_finite, args)) else _NOTHING
+        else:
+            value = _leaf(term, point)
+        if isinstance(value, fmpq) and value.height_bits() > _EXACT_BITS:
+            value = arb(value)
+        known[term] = value
+    return value
+
+
+def _finite(value: _Value) -> bool:
+    return isinstance(value, fmpq) or value.is_finite()
+
+
+def _zero(value: _Value) -> bool:
+    return bool(value == 0)
+
+
+def _leaf(term: Term, point: Point) -> _Value:
+    if term.op in ("pi", "e"):
+        return arb.pi() if term.op == "pi" else arb.const_e()
+    if term.op == "variable" and term.name not in point:
+        raise InputError(f"{term.name} has no value")
+    value = term.value if term.op == "number" else point[term.name]
+    if isinstance(value, Fraction | int):
+        return fmpq(value.numerator, value.denominator)
+    if isinstance(value, arb):
+        return value
+    if not mpmath.isfinite(value):
+        return _NOTHING
+    sign, mantissa, exponent, _ = mpmath.mpmathify(value)._mpf_
+    mantissa, exponent = -int(mantissa) if sign else int(mantissa), int(exponent)
+    return mantissa * fmpq(2) ** exponent if abs(exponent) < _EXACT_BITS else arb((mantissa, exponent))
+
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "abs": abs,
+}
+_AT_ZERO = {"exp": 1, "sin": 0, "cos": 1, "tanh": 0, "sigmoid": fmpq(1, 2)}
+
+
+def _apply(term: Term, *args: _Value) -> _Value:
+    op, x, y = term.op, args[0], args[-1]
+    if (op == "div" and _zero(y)) or (op == "log" and x <= 0) or (op == "sqrt" and x < 0):
+        raise Undefined(term)
+    if (
+        (op == "mul" and (_zero(x) or _zero(y)))
+        or (op == "div" and _zero(x) and y != 0)
+        or (op == "sub" and term.args[0] == term.args[1])
+        or (op == "log" and x == 1)
+    ):
+        return fmpq(0)
+    if op in _ARITHMETIC:
+        return _ARITHMETIC[op](*args)
+    if op in ("max", "min"):
+        return reduce(lambda u, v: _extreme(op, u, v), args)
+    if op in ("pow", "sqrt"):
+        return _power(term, x, y if op == "pow" else fmpq(1, 2))
+    if op in _AT_ZERO and _zero(x):
+        return fmpq(_AT_ZERO[op])
+    if op == "log" and term.args[0].op == "e":
+        return fmpq(1)
+    if op == "sigmoid":
+        return 1 / (1 + arb(-x).exp())
+    if op == "softplus":
+        return x + arb(-x).exp().log1p() if x > 0 else arb(x).exp().log1p()
+    return getattr(arb(x), op)()
+
+
+def _extreme(op: str, x: _Value, y: _Value) -> _Value:
+    if x <= y or y <= x:
+        return y if (x <= y) == (op == "max") else x
+    return getattr(arb(x), op)(arb(y))
+
+
+def _power(term: Term, x: _Value, y: _Value) -> _Value:
+    whole = y.q == 1 if isinstance(y, fmpq) else y.is_integer()
+    fractional = not whole if isinstance(y, fmpq) else not y.contains_integer()
+    if (_zero(x) and y < 0) or (x < 0 and fractional):
+        raise Undefined(term)
+    if _zero(y) or x == 1:
+        return fmpq(1)
+    if _zero(x):
+        return fmpq(0) if y > 0 else _NOTHING
+    if isinstance(x, fmpq) and isinstance(y, fmpq) and y.height_bits() < 16:
+        root = x if whole else fmpq(x.p.root(int(y.q)), x.q.root(int(y.q)))
+        if root.height_bits() * abs(y.p) <= _EXACT_BITS and root**y.q == x:
+            return root**y.p
+    if y == fmpq(1, 2):
+        return arb(x).sqrt()
+    return arb(x) ** arb(y) if whole or x > 0 else _NOTHING
