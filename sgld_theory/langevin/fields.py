@@ -1,0 +1,112 @@
+"""The values in a problem file: reading them exactly, and writing them so that they read back."""
+
+import difflib
+import math
+import numbers
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+from sgld_theory.errors import InputError
+from sgld_theory.expr.term import Term
+
+MAX_EXPONENT = 1000
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value) if isinstance(value, str) else str(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def suggestion(word: str, choices: Collection[str]) -> str:
+    """The end of a message about a name that is not among `choices`."""
+    folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=0.6)
+    if close:
+        return f"did you mean {folded[close[0]]!r}?"
+    listed = list(choices)
+    return f"the choices are {', '.join(listed[:12])}{', ...' if len(listed) > 12 else ''}"
+
+
+def check_keys(keys: Iterable[str], known: Collection[str], place: str) -> None:
+    for key in keys:
+        if key not in known:
+            raise InputError(f"{place} has no key {shown(key)}: {suggestion(key, known)}")
+
+
+def rational(value: object, place: str) -> Fraction:
+    """An exact number. A float is read as the decimal that it prints as, and a string as a formula."""
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, float):
+        value = Decimal(repr(float(value)))
+    if isinstance(value, Decimal) and value.is_finite():
+        if value and abs(value.adjusted()) > MAX_EXPONENT:
+            raise InputError(f"{place} is {shown(value)}: exponents are limited to ±{MAX_EXPONENT}")
+        return Fraction(value)
+    if isinstance(value, str):
+        from sgld_theory.expr.evaluate import Undefined, exact
+
+        try:
+            result = exact(formula(value, place, ()), {})
+        except Undefined:
+            result = None
+        if result is not None:
+            return result
+        raise InputError(f"{place} is {shown(value)}, which is not a rational number")
+    raise InputError(f"{place} must be a finite number, not {shown(value)}")
+
+
+def positive(value: object, place: str) -> Fraction:
+    result = rational(value, place)
+    if result <= 0:
+        raise InputError(f"{place} must be positive, not {shown(value)}")
+    if not Fraction(1, 10**100) <= result <= 10**100:
+        raise InputError(f"{place} is {shown(value)}: the limits are 1e-100 and 1e100")
+    return result
+
+
+def whole(value: object, place: str, least: int, most: int) -> int:
+    result = rational(value, place)
+    if result.denominator != 1 or result < least:
+        raise InputError(f"{place} must be a whole number, at least {least}, not {shown(value)}")
+    if result > most:
+        raise InputError(f"{place} is {shown(value)}: the limit is {Decimal(most):.0e}")
+    return int(result)
+
+
+def double(value: object, place: str) -> float:
+    """The double nearest to a number."""
+    try:
+        result = float(value if isinstance(value, Decimal | float) else rational(value, place))
+    except OverflowError:
+        result = math.inf
+    if not math.isfinite(result):
+        raise InputError(f"{place} must be a finite number, not {shown(value)}")
+    return result
+
+
+def formula(value: object, place: str, variables: tuple[str, ...]) -> Term:
+    if isinstance(value, str):
+        from sgld_theory.expr.reader import read_term
+
+        try:
+            value = read_term(value, loss=True)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+    if not isinstance(value, Term):
+        raise InputError(f"{place} must be a formula in quotes, not {shown(value)}")
+    if strangers := sorted(value.names() - set(variables)):
+        allowed = f"a formula in {' and '.join(variables)}" if variables else "a number"
+        raise InputError(f"{place} must be {allowed}, but it uses {shown(strangers[0])}")
+    return value
+
+
+def written(value: Fraction | int) -> str:
+    """TOML for an exact number."""
+    if value.denominator == 1 and abs(value) < 2**63:
+        return str(value)
+    if 1e-300 < abs(value) < 1e300 and Fraction(short := repr(float(value))) == value:
+        return short
+    return f'"{value}"'
