@@ -1,1 +1,71 @@
-"""Audit, evaluate, measure and typeset proofs with explicit constants."""
+"""Audit, evaluate, measure and typeset proofs with explicit constants.
+
+Names are imported when first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sgld_theory.api.auditing import audit
+    from sgld_theory.api.loading import load_derivation
+    from sgld_theory.errors import InputError
+    from sgld_theory.expr import vocabulary
+    from sgld_theory.expr.calculus import derivative
+    from sgld_theory.expr.term import (
+        Abs,
+        Eq,
+        Max,
+        Min,
+        Relation,
+        Term,
+        e,
+        exp,
+        integral,
+        log,
+        number,
+        pi,
+        sqrt,
+    )
+    from sgld_theory.proof.derivation import Derivation
+
+_HOMES = {
+    "api.auditing": ["audit"],
+    "api.loading": ["load_derivation"],
+    "api.proving": ["prove"],
+    "api.simulation": ["simulate"],
+    "errors": ["InputError"],
+    "expr.calculus": ["derivative"],
+    "expr.term": [
+        "Abs",
+        "Eq",
+        "Max",
+        "Min",
+        "Relation",
+        "Term",
+        "e",
+        "exp",
+        "integral",
+        "log",
+        "number",
+        "pi",
+        "sqrt",
+    ],
+    "langevin.problem": ["load_problem"],
+    "proof.derivation": ["Derivation"],
+}
+
+__all__ = ["vocabulary", *(name for names in _HOMES.values() for name in names)]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "vocabulary":
+        return import_module("sgld_theory.expr.vocabulary")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"sgld_theory.{module}"), name)
+    raise AttributeError(f"module 'sgld_theory' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

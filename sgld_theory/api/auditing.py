@@ -1,0 +1,55 @@
+"""`audit`, as a function."""
+
+import json
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from sgld_theory.api.loading import DerivationLike, load_derivation
+from sgld_theory.errors import InputError
+from sgld_theory.proof import audit as engine
+from sgld_theory.proof.compare import compare, departures
+from sgld_theory.proof.findings import Audit
+from sgld_theory.proof.judge import Judge, Progress
+
+
+def audit(
+    derivation: DerivationLike,
+    *,
+    against: DerivationLike | None = None,
+    baseline: str | PathLike[str] | None = None,
+    timeout: float = 10.0,
+    progress: Progress | None = None,
+) -> Audit:
+    """Judge every step and result. `timeout` is in seconds for each claim that is put to the prover.
+
+    `against` adds what differs from another derivation. `baseline` is a file that holds the output of
+    `audit --json`: with it, the outcome is a failure only where the failures differ from those.
+    """
+    if not 0 < timeout < float("inf"):
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+    judge = Judge(load_derivation(derivation), timeout, progress=progress)
+    other = load_derivation(against) if against is not None else None
+    known = _read_baseline(Path(baseline)) if baseline is not None else None
+    found = engine.audit(judge)
+    return replace(
+        found,
+        comparison=compare(found, engine.audit(replace(judge, derivation=other))) if other else None,
+        departures=departures(found, known) if known else None,
+    )
+
+
+def _read_baseline(path: Path) -> dict[str, list]:
+    try:
+        stored = json.loads(path.read_bytes())
+        return {
+            "steps": [{key: str(step[key]) for key in ("label", "verdict")} for step in stored["steps"]],
+            "results": [{key: str(result[key]) for key in ("ref", "status")} for result in stored["results"]],
+            "circles": [list(map(str, circle)) for circle in stored.get("circles", ())],
+        }
+    except OSError as error:
+        raise InputError(f"cannot read the baseline {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"the baseline {path} is not JSON: {error}") from None
+    except (KeyError, TypeError):
+        raise InputError(f"the baseline {path} is not the output of `sgld-theory audit --json`") from None

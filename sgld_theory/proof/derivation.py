@@ -1,0 +1,316 @@
+"""A derivation: symbols, constants and results, and the ways to replace them."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+from sgld_theory.errors import InputError
+from sgld_theory.expr import vocabulary
+from sgld_theory.expr.term import Relation, Term, TermLike, as_term, variable
+from sgld_theory.proof.model import Constant, Default, Fact, Form, Result, Step, Symbol
+from sgld_theory.proof.writer import Proof
+
+
+class Limits(TypedDict, total=False):
+    above: TermLike
+    at_least: TermLike
+    below: TermLike
+    at_most: TermLike
+
+
+_LIMITS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
+
+
+class Derivation:
+    """One description of a proof, from which come its audit, its bound, its measurements and its LaTeX."""
+
+    def __init__(self, name: str, title: str = "", source: str = "") -> None:
+        self.name, self.title, self.source = name, title, source
+        self.symbols: dict[str, Symbol] = {}
+        self.constants: dict[str, Constant] = {}
+        self.defaults: dict[str, Default] = {}
+        self.results: dict[str, Result] = {}
+        self.forms: dict[str, Form] = {}
+
+    def __repr__(self) -> str:
+        return f"<Derivation {self.name}: {len(self.results)} results, {len(self.constants)} constants>"
+
+    def variant(self, name: str, title: str = "") -> Derivation:
+        """A derivation that starts as this one. Changing it leaves this one as it is."""
+        other = copy.copy(self)
+        vars(other).update({key: copy.copy(value) for key, value in vars(self).items()})
+        other.name, other.title = name, title or self.title
+        return other
+
+    # Symbols and constants
+
+    def parameter(
+        self,
+        name: str,
+        latex: str | None = None,
+        *,
+        integer: bool = False,
+        means: Term | None = None,
+        **limits: Unpack[Limits],
+    ) -> Term:
+        """A number that is fixed throughout the paper."""
+        self._declare(Symbol(name, "parameter", latex, _domain(name, limits, integer), integer, means=means))
+        return variable(name)
+
+    def variable(
+        self,
+        name: str,
+        latex: str | None = None,
+        *,
+        integer: bool = False,
+        means: Term | None = None,
+        **limits: Unpack[Limits],
+    ) -> Term:
+        """A number for all of whose values a fact may hold. `means` is the value at which it is measured."""
+        self._declare(Symbol(name, "variable", latex, _domain(name, limits, integer), integer, means=means))
+        return variable(name)
+
+    @overload
+    def quantity(self, name: str, latex: str | None = None, *, over: None = None, **options: Any) -> Term: ...
+
+    @overload
+    def quantity(
+        self, name: str, latex: str | None = None, *, over: Sequence[Term], **options: Any
+    ) -> Callable[..., Term]: ...
+
+    def quantity(
+        self,
+        name: str,
+        latex: str | None = None,
+        *,
+        over: Sequence[Term] | None = None,
+        means: Term | vocabulary.Quantity | None = None,
+        measure: Callable[..., Any] | None = None,
+        scope: str = "dataset",
+        **limits: Any,
+    ) -> Term | Callable[..., Term]:
+        """An unknown, such as a moment. With `over`, a function of those variables."""
+        slots = {arg: variable(f"#{position}") for position, arg in enumerate(over or (), 1)}
+        self.variables(slots)
+        if isinstance(means, vocabulary.Quantity):
+            means = means(*slots)
+        meaning = means.substitute(slots) if means else None
+        domain = _domain(name, limits, integer=False)
+        self._declare(Symbol(name, "quantity", latex, domain, False, len(slots), meaning, measure, scope))
+        return self[name] if over is None else partial(_call, name)
+
+    def constant(self, name: str, definition: TermLike, latex: str | None = None) -> Term:
+        """Name a formula in the parameters, the variables and earlier constants."""
+        self._claim_name(name)
+        self.constants[name] = Constant(name, self._explicit(name, definition), latex)
+        return variable(name)
+
+    def redefine(self, constant: Term | str, definition: TermLike) -> Term:
+        """Give a constant another definition. All that is built on it follows."""
+        name = str(constant)
+        if name not in self.constants:
+            raise InputError(f"{name} is not a constant of {self.name}")
+        term = self._explicit(name, definition)
+        if name in self.closure(term.names()):
+            raise InputError(f"{name} would be defined in terms of itself")
+        constants = self.constants | {name: replace(self.constants[name], definition=term)}
+        self.constants = {}
+
+        def place(each: str) -> None:
+            if each in constants and each not in self.constants:
+                for earlier in sorted(constants[each].definition.names()):
+                    place(earlier)
+                self.constants[each] = constants[each]
+
+        for each in constants:
+            place(each)
+        return variable(name)
+
+    def default(
+        self,
+        parameter: Term,
+        value: TermLike,
+        *,
+        because: str,
+        given: Iterable[Relation] = (),
+        prefer: Literal["smaller", "larger"] | None = None,
+    ) -> None:
+        """Say what `bound` takes for a parameter that has no value, and why."""
+        if str(parameter) not in self.symbols:
+            raise InputError(f"{parameter} is not a parameter of {self.name}")
+        term = self._explicit(parameter.name, value)
+        self.defaults[parameter.name] = Default(term, because, self.relations(given), prefer)
+
+    def __getitem__(self, name: str) -> Any:
+        """The symbol or constant of this name, ready to be used in a formula."""
+        if name in self.constants:
+            return variable(name)
+        if name not in self.symbols:
+            raise InputError(f"{self.name} has no symbol or constant named {name}")
+        if self.symbols[name].kind != "quantity":
+            return variable(name)
+        return partial(_call, name) if self.symbols[name].arity else _call(name)
+
+    # Results
+
+    def result(
+        self,
+        ref: str,
+        title: str = "",
+        *,
+        section: str = "",
+        hypotheses: Iterable[Relation] = (),
+        requires: Iterable[str] = (),
+        for_all: Iterable[Term] = (),
+    ) -> Proof:
+        """Write a result, in a `with` block. Its hypotheses and `for_all` apply to each of its steps."""
+        if ref in self.results:
+            raise InputError(f"{ref} is written twice: use replace() or amend() to change it")
+        structure = (requires,) if isinstance(requires, str) else tuple(requires)
+        return Proof(
+            self, Result(ref, section, title, self.relations(hypotheses), structure, self.variables(for_all))
+        )
+
+    def amend(self, ref: str, *, hypotheses: Iterable[Relation] | None = None) -> Proof:
+        """Change part of a result. A step that is written again takes the place of the one with its label."""
+        if ref not in self.results:
+            raise InputError(f"{self.name} has no result named {ref}")
+        result = self.results[ref]
+        return Proof(
+            self, result if hypotheses is None else replace(result, hypotheses=self.relations(hypotheses))
+        )
+
+    def replace(self, ref: str, *, hypotheses: Iterable[Relation] | None = None) -> Proof:
+        """Write a result afresh."""
+        return Proof(self, replace(self.amend(ref, hypotheses=hypotheses).result, steps=(), statements=()))
+
+    def bound(
+        self,
+        statement: Fact | str,
+        terms: Mapping[str, TermLike] | None = None,
+        *,
+        choose: Iterable[Term] = (),
+        beside: bool = False,
+    ) -> None:
+        """Offer a statement `quantity <= formula` to `bound`, with the terms to show."""
+        label = statement if isinstance(statement, str) else statement.label
+        if label not in self.steps or self.steps[label].claim.op not in ("<=", "<"):
+            raise InputError(f"{label} is not a step that states an upper bound")
+        parts = tuple((name, self.check(as_term(term))) for name, term in (terms or {}).items())
+        self.forms[label] = Form(label, parts, tuple(symbol.name for symbol in choose), beside)
+
+    # Reading
+
+    @property
+    def steps(self) -> dict[str, Step]:
+        return {step.label: step for result in self.results.values() for step in result.steps}
+
+    @property
+    def homes(self) -> dict[str, Result]:
+        """The result that holds each step."""
+        return {step.label: result for result in self.results.values() for step in result.steps}
+
+    def guards(self, label: str) -> tuple[Relation, ...]:
+        """All that a step assumes, beyond the domains of its symbols."""
+        return self.homes[label].hypotheses + self.steps[label].given
+
+    def closure(self, names: Iterable[str]) -> frozenset[str]:
+        """These names, and all that the constants among them are built from."""
+        found = set(names)
+        for constant in reversed(self.constants.values()):
+            if constant.name in found:
+                found |= constant.definition.names()
+        return frozenset(found)
+
+    def expand(self, term: Term, only: Iterable[str] | None = None) -> Term:
+        """The term with its constants, or `only` some of them, replaced by their definitions."""
+        wanted = self.closure(term.names())
+        wanted = wanted if only is None else wanted.intersection(only)
+        values: dict[Term, Term] = {}
+        for constant in self.constants.values():
+            if constant.name in wanted:
+                values[variable(constant.name)] = constant.definition.substitute(values)
+        return term.substitute(values) if values else term
+
+    # Checking what the author wrote
+
+    def check(self, term: Term) -> Term:
+        for part in term.subterms():
+            symbol = self.symbols.get(part.name)
+            if part.op == "variable" and part.name not in self.constants:
+                if symbol is None or symbol.kind == "quantity":
+                    raise InputError(f"{part} is not a parameter, variable or constant of {self.name}")
+            elif part.op == "call":
+                if symbol is None or symbol.kind != "quantity":
+                    raise InputError(f"{part.name} is not a quantity of {self.name}: declare it, with means=")
+                if len(part.args) != symbol.arity:
+                    raise InputError(f"{part.name} takes {symbol.arity} argument(s), not {len(part.args)}")
+            elif part.op == "integral":
+                self.variables(part.args[1:2])
+                body = part.args[0]
+                hidden = self.closure(body.names() & self.constants.keys())
+                if part.args[1].name in hidden or any(inner.op == "call" for inner in body.subterms()):
+                    raise InputError(
+                        f"write out the integrand of {part}: name any other integral as a quantity"
+                    )
+        return term
+
+    def relations(self, relations: Iterable[Relation] | Relation) -> tuple[Relation, ...]:
+        written = tuple(relations) if isinstance(relations, Iterable) else (relations,)
+        for relation in written:
+            if not isinstance(relation, Relation):
+                raise InputError(f"{relation!r} is not a relation: use <=, <, >=, > or Eq(left, right)")
+            relation.map(self.check)
+        return written
+
+    def variables(self, terms: Iterable[Term]) -> tuple[str, ...]:
+        names = tuple(map(str, terms))
+        for name in names:
+            if name not in self.symbols or self.symbols[name].kind != "variable":
+                raise InputError(f"{name} cannot vary: declare it with variable()")
+        return names
+
+    def _explicit(self, name: str, definition: TermLike) -> Term:
+        term = self.check(as_term(definition))
+        if any(part.op in ("call", "integral") for part in term.subterms()):
+            raise InputError(f"{name} must be an explicit formula, with no quantity or integral in it")
+        return term
+
+    def _claim_name(self, name: str) -> None:
+        if not name.isidentifier() or name in ("e", "pi"):
+            raise InputError(f"{name!r} cannot be a name: use letters, digits and _, other than e and pi")
+        if name in self.symbols or name in self.constants:
+            raise InputError(f"{name} is declared twice")
+
+    def _declare(self, symbol: Symbol) -> None:
+        self._claim_name(symbol.name)
+        for part in symbol.means.subterms() if symbol.means else ():
+            if part.op == "variable" and part.name not in vocabulary.PARAMETERS and part.name[0] != "#":
+                raise InputError(f"{symbol.name} cannot mean {part}, which is not in the vocabulary")
+            if part.op == "call":
+                entry = vocabulary.QUANTITIES.get(part.name)
+                if entry is None or len(entry.arguments) != len(part.args):
+                    raise InputError(f"{symbol.name} cannot mean {part}: check its name and its arguments")
+        self.symbols[symbol.name] = symbol
+
+
+def _call(name: str, *args: TermLike) -> Term:
+    return Term("call", tuple(map(as_term, args)), name)
+
+
+def _domain(name: str, limits: Mapping[str, Any], integer: bool) -> tuple[tuple[str, Term], ...]:
+    if unknown := limits.keys() - _LIMITS.keys():
+        raise InputError(f"{name}: {min(unknown)} is not one of {', '.join(_LIMITS)}")
+    domain = tuple((_LIMITS[word], as_term(limit)) for word, limit in limits.items())
+    if any(limit.op != "number" or (integer and limit.value.denominator > 1) for _, limit in domain):
+        kind = "whole numbers" if integer else "numbers"
+        raise InputError(f"the limits of {name} must be {kind}: state anything else as a hypothesis")
+    lows = [limit.value + (integer and op == ">") for op, limit in domain if op[0] == ">"]
+    highs = [limit.value - (integer and op == "<") for op, limit in domain if op[0] == "<"]
+    if lows and highs and max(lows) >= min(highs):
+        raise InputError(f"the limits of {name} leave it no room")
+    return domain

@@ -1,0 +1,123 @@
+"""The pieces of a derivation, as plain data. Pieces refer to each other by name, so any one can be replaced."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sgld_theory.expr.term import Relation, Term, TermLike, as_term, variable
+
+Kind = Literal["derived", "cited", "induction", "cases", "order"]
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A parameter (fixed), a variable (a fact may hold for all its values) or a quantity (an unknown).
+
+    `limits` are numeric, such as (">", 0), so no domain is empty or says anything of another symbol.
+    `means` is a term over the vocabulary. In it and in `latex`, #1, #2, ... are a quantity's arguments.
+    A quantity outside the vocabulary has its own `measure` function, and the `scope` that it ranges over.
+    """
+
+    name: str
+    kind: Literal["parameter", "variable", "quantity"]
+    latex: str | None = None
+    limits: tuple[tuple[str, Term], ...] = ()
+    integer: bool = False
+    arity: int = 0
+    means: Term | None = None
+    measure: Callable[..., Any] | None = None
+    scope: str = "dataset"
+
+    def domain(self, value: Term) -> tuple[Relation, ...]:
+        return tuple(Relation(value, op, limit) for op, limit in self.limits)
+
+    def meaning(self, *args: Term) -> Term | None:
+        """What the symbol stands for in the vocabulary, at these arguments."""
+        slots = {variable(f"#{position}"): arg for position, arg in enumerate(args, 1)}
+        return self.means.substitute(slots) if self.means else None
+
+
+@dataclass(frozen=True)
+class Constant:
+    name: str
+    definition: Term
+    latex: str | None = None
+
+
+@dataclass(frozen=True)
+class Default:
+    """The value that a parameter takes when none is given and `given` holds.
+
+    With `prefer`, it also competes with a value that a problem supplies.
+    """
+
+    value: Term
+    because: str
+    given: tuple[Relation, ...] = ()
+    prefer: Literal["smaller", "larger"] | None = None
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A step or a result, named as a premise."""
+
+    label: str
+    values: tuple[tuple[str, Term], ...] = ()
+
+    def at(self, **values: TermLike) -> Fact:
+        """The same fact at other values of its universal variables, as in `fact.at(k=k + 1)`."""
+        chosen = dict(self.values) | {name: as_term(value) for name, value in values.items()}
+        return Fact(self.label, tuple(chosen.items()))
+
+
+@dataclass(frozen=True)
+class Step:
+    """For all `for_all`: if its result's hypotheses and `given` hold, then `claim` does."""
+
+    label: str
+    section: str
+    kind: Kind
+    claim: Relation
+    by: tuple[Fact, ...] = ()
+    given: tuple[Relation, ...] = ()
+    for_all: tuple[str, ...] = ()
+    source: str = ""  # cited: the general fact that is trusted
+    needs: tuple[Relation, ...] = ()  # cited: that fact's own hypotheses, which `by` must prove
+    over: tuple[str, ...] = ()  # induction: the index; order: the variables that the factor may not depend on
+    base: tuple[Fact, ...] = ()  # induction: the premises of the base case
+    place: str = field(default="", compare=False)  # file and line
+
+    @property
+    def ref(self) -> str:
+        """The paper's own label: what precedes the colon in "(C.6): second line"."""
+        return self.label.partition(":")[0]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A lemma, proposition or theorem. `statements` are the labels of the steps that it asserts."""
+
+    ref: str
+    section: str
+    title: str = ""
+    hypotheses: tuple[Relation, ...] = ()
+    requires: tuple[str, ...] = ()
+    for_all: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    statements: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Form:
+    """A statement whose right side `bound` evaluates, with the `terms` to show.
+
+    The statement itself fixes the symbols in `choose`, so conditions on them are reported and not checked.
+    A form that stands `beside` the others is shown for comparison and is never the answer.
+    """
+
+    label: str
+    terms: tuple[tuple[str, Term], ...] = ()
+    choose: tuple[str, ...] = ()
+    beside: bool = False
