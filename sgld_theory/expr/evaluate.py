@@ -56,7 +56,7 @@ def ball(term: Term, point: Point, precision: int = 128) -> arb:
 
 
 def truth(relation: Relation, point: Point, precisions: tuple[int, ...] = PRECISIONS) -> bool | None:
-    """Whether the relation holds, or None if no precision settles it. Both answers imply that it is defined."""
+    """Whether the relation holds, or None if no precision settles it. Either answer shows it defined."""
     for precision in precisions:
         with ctx.workprec(precision):
             known: dict[Term, _Value] = {}
@@ -70,7 +70,7 @@ def truth(relation: Relation, point: Point, precisions: tuple[int, ...] = PRECIS
 
 
 def approximate(term: Term, point: Point) -> mpmath.mpf:
-    """The value to at least 30 digits. Beyond exp(±2^16000) it is 0 or infinite; so small a difference is 0."""
+    """The value to 30 digits. It is 0 or infinite beyond exp(±2^16000), and 0 if 4,900 digits cancel."""
     for precision in (192, *PRECISIONS[2:]):
         value = ball(term, point, precision)
         if value.is_finite() and value.rel_accuracy_bits() >= 110:
@@ -145,7 +145,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
     "abs": abs,
 }
-_AT_ZERO = {"exp": 1, "sin": 0, "cos": 1, "tanh": 0, "sigmoid": fmpq(1, 2)}
+_AT_ZERO: dict[str, Any] = {"exp": 1, "sin": 0, "cos": 1, "tanh": 0, "sigmoid": fmpq(1, 2)}
 
 
 def _apply(term: Term, *args: _Value) -> _Value:
@@ -197,4 +197,7 @@ def _power(term: Term, x: _Value, y: _Value) -> _Value:
             return root**y.p
     if y == fmpq(1, 2):
         return arb(x).sqrt()
+    if whole and y > 0 and arb(x).contains(0):  # Arb's power gives up on a ball around 0
+        reach = arb(x).abs_upper() ** arb(y)
+        return reach.union(0 if arb(y / 2).is_integer() else -reach)
     return arb(x) ** arb(y) if whole or x > 0 else _NOTHING
