@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sgld_theory.api.auditing import audit
+    from sgld_theory.api.checking import bound, mutate, sweep, verify
     from sgld_theory.api.loading import load_derivation
     from sgld_theory.errors import InputError
     from sgld_theory.expr import vocabulary
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.auditing": ["audit"],
+    "api.checking": ["bound", "mutate", "sweep", "verify"],
     "api.loading": ["load_derivation"],
     "api.proving": ["prove"],
     "api.simulation": ["simulate"],
