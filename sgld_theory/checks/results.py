@@ -33,7 +33,7 @@ class CertifiedBound(Bound):
 class Check:
     """One statement on one problem, in its worst case. It reads `measured relation bound`.
 
-    `measured` is the side that holds the quantities: the smaller one, if both do. A skipped row has no numbers.
+    `measured` is the side with the quantities, or the smaller if both have some. A skipped row has no numbers.
     """
 
     ref: str  # the result's
