@@ -1,0 +1,66 @@
+"""How the kernel's arguments lie in memory. The sizes fix which random number goes to which chain."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from sgld_theory.langevin.problem import Array
+
+LANES = 16  # of the generator and the update: two of the widest registers, so that their latencies overlap
+BLOCK = 32  # chains that advance together
+GROUP = 8  # chains whose margins make one vector
+CHUNK = 16  # samples of a batch that are handled at a time
+
+
+class Blocks(NamedTuple):
+    """What lasts from step to step. The first axis of each array is the block."""
+
+    w: Array
+    live: NDArray[np.uint8]  # 0 where w is padding
+    means: Array  # of each chain's latest batch
+    states: NDArray[np.uint64]  # of the block's generators
+    keys: NDArray[np.uint64]  # of each chain's data set
+
+
+class Sampling(NamedTuple):
+    """A gradient averages `size` positions of a data set: drawn from all `positions`, or the first ones."""
+
+    size: int
+    positions: float
+    points: float
+    draws: bool
+    looks_up: bool  # the chain's key turns a position into one of the `points`; otherwise it is the point
+    tallied: bool  # the weights come from an array of shares; otherwise they are equal
+    random: bool  # the batch differs from step to step
+
+
+def tile_width(dimension: int) -> int:
+    """How many numbers of a row are read at a time: the widest choice that adds the least padding."""
+    if dimension <= 4:
+        return 1 << (dimension - 1).bit_length()
+    eights = math.ceil(dimension / 8)
+    if eights <= 4:
+        return 8 * eights
+    return 8 * min((4, 3, 2), key=lambda tile: -eights % tile)
+
+
+def padded(dimension: int) -> int:
+    return dimension + -dimension % tile_width(dimension)
+
+
+def aligned(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 128, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def scratch(stride: int, weight: float) -> tuple[NDArray[Any], ...]:
+    """One thread's working arrays, in the order in which `template.advance` names them."""
+    weights = aligned(CHUNK * BLOCK)
+    weights[:] = weight
+    by_sample = (aligned(CHUNK * BLOCK, dtype=np.int64), weights, aligned(CHUNK * BLOCK))
+    return *by_sample, aligned(CHUNK * GROUP * GROUP), *aligned(3, BLOCK * stride)
