@@ -1,0 +1,145 @@
+"""A sweep's output folder, which keeps every finished draw through a kill.
+
+`sweep.json` says which sweep this is. `draws.jsonl` has one JSON object a line, appended as each draw
+finishes.
+"""
+
+import codecs
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from filelock import FileLock, Timeout
+
+from sgld_theory.errors import InputError
+
+Record: TypeAlias = dict[str, Any]
+
+FORMAT, VERSION = "sgld-theory sweep", 1
+MANIFEST, DRAWS, LOCK = "sweep.json", "draws.jsonl", ".lock"
+_LINE_START = b'{"draw": '
+
+
+@dataclass(frozen=True)
+class Folder:
+    """`records` holds the finished draws by index, as they are stored: each has its index under "draw"."""
+
+    path: Path
+    records: dict[int, Record]
+
+    def add(self, index: int, record: Mapping[str, Any]) -> None:
+        """Store a draw. It is on the disk when this returns."""
+        if index in self.records or record.get("draw", index) != index:
+            raise ValueError(f"draw {index} is stored already, or its record names another draw")
+        line = json.dumps({"draw": index, **record})
+        with _explained(self.path):
+            _write(self.path / DRAWS, "ab", line + "\n")
+        self.records[index] = json.loads(line)
+
+
+@contextmanager
+def open_folder(path: str | os.PathLike[str], identity: Mapping[str, Any]) -> Iterator[Folder]:
+    """Start or resume the sweep that `identity` describes, and keep other sweeps out meanwhile."""
+    path = Path(path)
+    with ExitStack() as stack:
+        with _explained(path):
+            path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(path / LOCK, timeout=0))  # the system frees it if this process dies
+            _claim(path, json.loads(json.dumps(identity)))
+            records = _recover(path / DRAWS)
+        yield Folder(path, records)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Timeout:
+        raise InputError(f"{path} is in use by a sweep that is still running") from None
+    except FileExistsError:
+        raise InputError(f"{path} is a file, and a sweep needs a folder") from None
+    except OSError as error:
+        raise InputError(f"cannot keep a sweep in {path}: {error.strerror}") from None
+
+
+def _write(path: Path, mode: str, text: str) -> None:
+    with path.open(mode) as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _claim(folder: Path, identity: Record) -> None:
+    path = folder / MANIFEST
+    if not path.exists():
+        if (folder / DRAWS).exists():
+            raise InputError(f"{folder} has {DRAWS} but no {MANIFEST} to name its sweep: use another folder")
+        draft = path.with_suffix(".json.new")
+        _write(
+            draft,
+            "wb",
+            json.dumps({"format": FORMAT, "version": VERSION, "sweep": identity}, indent=2) + "\n",
+        )
+        draft.replace(path)
+        return
+    stored = _stored_identity(path)
+    differences = [
+        f"its {key} is {_brief(stored.get(key))}, not {_brief(identity.get(key))}"
+        for key in sorted(stored.keys() | identity.keys())
+        if stored.get(key) != identity.get(key)
+    ]
+    if differences:
+        raise InputError(f"{folder} holds a different sweep ({'; '.join(differences)}): use another folder")
+
+
+def _stored_identity(path: Path) -> Record:
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+    match manifest:
+        case {"format": str(name), "version": int(version)} if name == FORMAT and version > VERSION:
+            raise InputError(f"{path} has format version {version}, which needs a newer sgld-theory")
+        case {"format": str(name), "version": 1, "sweep": dict(identity)} if name == FORMAT:
+            return identity
+    raise InputError(f"{path} is not the manifest of a sweep: use another folder")
+
+
+def _brief(value: object) -> str:
+    text = json.dumps(value)
+    return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def _recover(path: Path) -> dict[int, Record]:
+    """The stored draws. A last line that a kill cut short is removed; any other damage is left for the user."""
+    content = path.read_bytes() if path.exists() else b""
+    lines = content.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+    unended = lines[-1] if lines and not content.endswith(b"\n") else b""
+    # A power cut can leave zeros in place of the data.
+    is_torn = _parse(unended) is None and _LINE_START.startswith(unended.rstrip(b"\0")[: len(_LINE_START)])
+    records: dict[int, Record] = {}
+    for number, line in enumerate(lines[:-1] if unended and is_torn else lines, 1):
+        if not line.strip():
+            continue
+        if (record := _parse(line)) is None:
+            raise InputError(f"{path}, line {number} is not a draw in UTF-8 JSON: mend or delete it")
+        if record["draw"] in records:
+            raise InputError(f"{path}, line {number} repeats draw {record['draw']}: delete one of the two")
+        records[record["draw"]] = record
+    if unended and is_torn:
+        os.truncate(path, len(content) - len(unended))
+    else:
+        _write(path, "ab", "\n" if unended else "")
+    return records
+
+
+def _parse(line: bytes) -> Record | None:
+    try:
+        record = json.loads(line.decode())
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) and type(record.get("draw")) is int else None
