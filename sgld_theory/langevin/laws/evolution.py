@@ -1,0 +1,331 @@
+"""The law of the chain or the diffusion on a line, after any number of steps.
+
+A density is a trigonometric polynomial on an interval that it does not leave. One step is a matrix P,
+stored as E = P − I so that a step of 10⁻⁹ keeps its digits, and squared as E ← 2E + E².
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sgld_theory.langevin.laws.density import Density
+from sgld_theory.langevin.laws.line import Line
+from sgld_theory.langevin.laws.measurement import Unmeasurable
+from sgld_theory.langevin.problem import Array
+from sgld_theory.langevin.sampler import ESCAPE, Diverged
+
+MAX_SIZE = 900  # of a matrix
+MAX_ROUNDING = 1e-4
+MAX_WORK = 10**11  # multiplications for one measurement: a few seconds
+OVERSAMPLING = 8
+
+
+class Budget:
+    """Counts the work of one measurement."""
+
+    def __init__(self) -> None:
+        self.spent = 0.0
+
+    def spend(self, work: float) -> None:
+        self.spent += work
+        if self.spent > MAX_WORK:
+            raise Unmeasurable(f"the grids would pass their limit of {MAX_WORK:.0e} operations")
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An odd number of nodes on a periodic interval."""
+
+    low: float
+    length: float
+    size: int
+
+    @cached_property
+    def nodes(self) -> Array:
+        return self.low + self.length * np.arange(self.size) / self.size
+
+    @cached_property
+    def frequencies(self) -> Array:
+        return 2 * np.pi * np.arange(self.size // 2 + 1) / self.length
+
+    def matrix(self, symbol: Any) -> Array:
+        """The operator that multiplies the transform of the mass at node j by column j of `symbol`."""
+        turns = np.outer(np.arange(self.size // 2 + 1), np.arange(self.size)) % self.size
+        return np.fft.irfft(
+            np.exp(-2j * np.pi * np.arange(self.size) / self.size)[turns] * symbol, self.size, 0
+        )
+
+    def gaussian(self, mean: float, variance: float) -> Array:
+        """One too narrow for the nodes is filtered, so that it stays local until the noise has widened it."""
+        omega = self.frequencies
+        exponent = -1j * omega * (mean - self.low) - variance * omega**2 / 2
+        if variance * omega[-1] ** 2 < 30:
+            exponent -= 36 * (omega / omega[-1]) ** 12
+        return np.fft.irfft(np.exp(exponent), self.size)
+
+    def refine(self, mass: Array) -> Array:
+        return np.fft.irfft(np.fft.rfft(mass), OVERSAMPLING * self.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    frame: Frame
+    mass: Array
+    rounding: float
+
+    @cached_property
+    def density(self) -> Density:
+        frame, fine = self.frame, self.frame.refine(self.mass)
+        nodes = frame.low + frame.length * np.arange(len(fine)) / len(fine)
+        noise = self.rounding - 2 * fine[fine < 0].sum() + np.abs(self.mass[[0, -1]]).sum()
+        return Density(nodes, np.maximum(fine, 0), noise)
+
+    def transform(self, frequencies: Array) -> Any:
+        return np.exp(-1j * np.outer(frequencies, self.frame.nodes)) @ self.mass
+
+
+def _advance(change: Array, steps: int, mass: Array, budget: Budget, conserving: bool) -> tuple[Array, float]:
+    """(I + change)^steps · mass, and its rounding error, which grows until the chain has mixed."""
+    size, unit, stride, mixed = len(mass), 1e-16 * np.abs(change).sum(axis=0).max(), 1, 0
+    while steps > size // 8 and mixed < 3:
+        if unit * stride > MAX_ROUNDING:
+            raise Unmeasurable(
+                "the run is so long, and the mixing so slow, that rounding would swamp the grid"
+            )
+        budget.spend(size**3 + 10**6)
+        if steps % 2:
+            mass = mass + change @ mass
+        change = 2 * change + change @ change
+        if conserving:
+            change -= change.mean(axis=0)
+        steps, stride = steps // 2, 2 * stride
+        # The trace of P is 1 once its other eigenvalues have died. Two more squarings bury them.
+        mixed = mixed + 1 if abs(size + change.trace() - 1) < 1e-6 else 0
+    steps = 1 if mixed == 3 else steps
+    for _ in range(steps):
+        mass = mass + change @ mass
+    return mass, 2e-15 + unit * stride * steps
+
+
+Result = TypeVar("Result", bound=tuple[Law, ...])
+
+
+@dataclass(frozen=True, eq=False)
+class Evolution:
+    """The chain and the diffusion of one data set, from a Gaussian about `start`."""
+
+    line: Line
+    shares: Array
+    start: float
+    budget: Budget
+
+    @property
+    def _eta(self) -> float:
+        return float(self.line.problem.eta)
+
+    @property
+    def _variance(self) -> float:
+        return float(self.line.problem.start_variance)
+
+    @property
+    def noisy(self) -> bool:
+        return self.line.problem.batch is not None and bool(np.count_nonzero(self.shares) > 1)
+
+    def chain(self, k: int, ahead: int = 0) -> list[Law]:
+        """μ_k on the last two or three grids tried, which have room for `ahead` more steps."""
+        self._check_stable(k)
+        frames = self._frames(self._time(k), self._time(k + ahead), self._eta)
+        return [law for (law,) in self._refined(frames, lambda frame: (self._chain(frame, k),))]
+
+    def diffusion(self, t: Fraction) -> list[Law]:
+        time = float(t)
+        frames = self._frames(time, time, 0)
+        return [law for (law,) in self._refined(frames, lambda frame: (self._diffusion(frame, time),))]
+
+    def both(self, k: int) -> list[tuple[Law, Law]]:
+        """μ_k and ν_kη on the same grids."""
+        self._check_stable(k)
+        time = self._time(k)
+        frames = self._frames(time, time, self._eta)
+        return self._refined(frames, lambda frame: (self._chain(frame, k), self._diffusion(frame, time)))
+
+    def log_moment(self, t: Fraction) -> list[tuple[float, float]]:
+        """log E exp(W(t)²) and its error on each grid. Tails decide it, so the law is kept times exp(w²)."""
+        time, room = float(t), 1 - 2 * self._variance
+        totals = []
+
+        def tilted(frame: Frame) -> tuple[Law]:
+            law = self._diffusion(frame, time, tilt=True)
+            total = law.mass.sum()
+            totals.append(total)
+            return (Law(frame, law.mass / total, law.rounding * max(1, 1 / abs(total))),)
+
+        laws = self._refined(self._frames(time, time, 0, tilt=True), tilted)
+        if not (min(totals[-len(laws) :]) > 0 and laws[-1][0].density.noise < 1e-2):
+            raise Unmeasurable("exp(w²) varies too much over the diffusion's path for the grid")
+        start = self.start**2 / room - math.log(room) / 2
+        results = zip(totals[-len(laws) :], laws, strict=True)
+        return [(start + math.log(total), 2 * law.density.noise) for total, (law,) in results]
+
+    def visible_noise(self, k: int) -> list[tuple[float, float]]:
+        """The mean over a step of ∫(E[ζ; X_t ∈ dx])²/P(X_t ∈ dx). Finer grids take more values of t."""
+        batch, results = self.line.problem.batch or 1, []
+        for order, law in enumerate(self.chain(k, ahead=1), 2):
+            frame, total = law.frame, 0.0
+            omega, (drift, noises, shares) = frame.frequencies[:, None], self._gradients(frame)
+            largest = np.abs(noises).max()
+            for root, weight in zip(*np.polynomial.legendre.leggauss(2 * order), strict=True):
+                t = self._eta * (root + 1) / 2
+                self.budget.spend(1000 * len(shares) * frame.size**2)
+                waves = np.exp(1j * omega * t * noises[:, None] / batch)
+                rest = np.exp(
+                    1j * omega * t * drift
+                    - omega**2 * t / self.line.beta
+                    + self._log_wave(noises, shares, omega * t / batch) * (batch - 1)
+                )
+                mass, pull = (
+                    frame.refine(frame.matrix(rest * np.tensordot(shares, factor, 1)) @ law.mass)
+                    for factor in (waves, noises[:, None] * waves)
+                )
+                guess = np.clip(pull / np.maximum(mass, law.density.noise), -largest, largest)
+                total += weight / 2 * (guess * pull).sum()
+            results.append((total, 10 * law.density.noise * largest**2))
+        return results
+
+    def _time(self, k: int) -> float:
+        return float(min(k * self.line.problem.eta, Fraction(10**300)))
+
+    def _check_stable(self, k: int) -> None:
+        far = 1e6 * (1 + max(map(abs, self.line.extent))) * np.array([-1, 1])
+        growth = np.abs(1 - self._eta * (self.shares @ self.line.slopes(far)) / far).prod()
+        if k and growth > 1 + 1e-4:
+            raise Diverged(math.ceil(2 * math.log(ESCAPE) / math.log(growth)))
+
+    def _gradients(self, frame: Frame) -> tuple[Array, Array, Array]:
+        """F_z′ at the nodes, each held point's departure from it, and those points' shares."""
+        slopes, held = self.line.slopes(frame.nodes), self.shares > 0
+        drift = self.shares @ slopes
+        return drift, slopes[held] - drift, self.shares[held]
+
+    @staticmethod
+    def _log_wave(noises: Array, shares: Array, angles: Array) -> Any:
+        """The logarithm of the characteristic function of one point's noise, at each angle and node."""
+        from scipy.special import log1p  # NumPy's loses the digits of a small complex number
+
+        if np.ptp(noises, axis=1).max() <= 1e-14 * np.abs(noises).max():
+            noises = noises[:, :1]
+        return log1p(sum(p * np.expm1(1j * angles * noise) for p, noise in zip(shares, noises, strict=True)))
+
+    def _chain(self, frame: Frame, k: int) -> Law:
+        mass, batch = frame.gaussian(self.start, self._variance), self.line.problem.batch
+        if k == 0:
+            return Law(frame, mass, 2e-15)
+        self._afford(frame)
+        omega, (drift, noises, shares) = frame.frequencies[:, None], self._gradients(frame)
+        exponent = self._eta * (1j * omega * drift - omega**2 / self.line.beta)
+        if batch and self.noisy:
+            self.budget.spend(500 * len(shares) * frame.size**2)
+            exponent += batch * self._log_wave(noises, shares, omega * self._eta / batch)
+        return Law(frame, *_advance(frame.matrix(np.expm1(exponent)), k, mass, self.budget, True))
+
+    def _diffusion(self, frame: Frame, time: float, tilt: bool = False) -> Law:
+        room = 1 - 2 * self._variance * tilt
+        mass = frame.gaussian(self.start / room, self._variance / room)
+        if time == 0:
+            return Law(frame, mass, 2e-15)
+        self._afford(frame)
+        derivative = -1j * frame.frequencies[:, None] + 2 * tilt * frame.nodes
+        generator = frame.matrix(
+            (derivative**2 + 2 * tilt) / self.line.beta - self._gradients(frame)[0] * derivative
+        )
+        halvings = max(0, math.ceil(math.log2(time) + math.log2(np.abs(generator).sum(axis=0).max()) + 6))
+        step = change = generator * math.ldexp(time, -halvings)
+        for order in range(7, 1, -1):  # exp(step) − I, by Horner's rule
+            change = step + step @ change / order
+        return Law(frame, *_advance(change, 2**halvings, mass, self.budget, not tilt))
+
+    def _afford(self, frame: Frame) -> None:
+        if frame.size > MAX_SIZE:
+            raise Unmeasurable(f"the law needs a grid of more than {MAX_SIZE} nodes")
+        self.budget.spend(1000 * frame.size**2 + 10**7)
+
+    def _refined(self, frames: Iterator[Frame], compute: Callable[[Frame], Result]) -> list[Result]:
+        """Results on finer and wider grids, until two agree. Larger grids settle for less."""
+        results: list[Result] = []
+        change = math.inf
+        with np.errstate(all="ignore"):
+            for frame in frames:
+                results.append(compute(frame))
+                if len(results) > 1:
+                    probes = results[-2][0].frame.frequencies[:64]
+                    pairs = zip(*results[-2:], strict=True)
+                    earlier = change
+                    change = np.max([np.abs(a.transform(probes) - b.transform(probes)) for a, b in pairs])
+                    if change < 1e-7 + 10 * max(law.rounding for law in results[-1]):
+                        return results[-2:]
+                    if len(results) > 2 and change < min(1e-7 * (frame.size / 80) ** 5, 1e-3):
+                        return results[-3:]
+                    if len(results) > 3 and not change < max(earlier / 2, 1e-2):
+                        break
+        raise Unmeasurable("finer and finer grids do not agree")
+
+    def _frames(self, time: float, horizon: float, eta: float, tilt: bool = False) -> Iterator[Frame]:
+        """Grids that resolve the law at `time`, and hold it until `horizon`."""
+        line, smoothness = self.line, self.line.growth.smoothness
+        kept = math.exp(-2 * smoothness * time)
+        width = min(
+            line.width, math.sqrt(kept * self._variance - math.expm1(-2 * smoothness * time) * line.width**2)
+        )
+        near = self._short_reach(horizon) if smoothness * horizon < 0.5 and not tilt else math.inf
+        costs = self._costs(eta, tilt) if near > 10 * line.width else None
+        for level in range(9):
+            low, high = self.start + near * (1 + level / 20) * np.array([-1, 1])
+            if costs:
+                nodes, cost = costs
+                inside = np.flatnonzero(cost < 28 + 4 * level)
+                low, high = max(low, nodes[inside[0] - 1]), min(high, nodes[inside[-1] + 1])
+            half = (high - low) * 6.5 * 1.3**level / width / (2 * math.pi)
+            if not half < 2**14 or high - low < 1e-7 * abs(high):
+                raise Unmeasurable("the law is too narrow, for its range, to put on a grid")
+            yield Frame(low, high - low, 2 * math.ceil(half) + 1)
+
+    def _short_reach(self, time: float) -> float:
+        """How far from its mean the start can spread in a time too short for the slope to change much."""
+        steepest = np.abs(self.line.slopes(np.array([self.start]))[self.shares > 0]).max()
+        spread = 7.5 * math.sqrt(self._variance + 2 * time / self.line.beta)
+        return (spread + time * steepest) / (1 - time * self.line.growth.smoothness)
+
+    def _costs(self, eta: float, tilt: bool) -> tuple[Array, Array]:
+        """Nodes, and minus the logarithm of the largest density that is ever likely there.
+
+        Everything between the start and the deepest well costs nothing. Further out, a place is reached by
+        starting there or by climbing, at a temperature that the step and the minibatch raise.
+        """
+        line, deviation = self.line, math.sqrt(self._variance)
+        low, high = (
+            min(line.extent[0], self.start - 12 * deviation),
+            max(line.extent[1], self.start + 12 * deviation),
+        )
+        for _ in range(5):
+            nodes = line.nodes(low, high, 2)
+            slopes = line.slopes(nodes)
+            drift = self.shares @ slopes
+            heat = eta * (self.shares @ (slopes - drift) ** 2) / (2 * (line.problem.batch or math.inf))
+            pull = drift * max(1 - eta * line.growth.smoothness / 2, 0.1) / (1 / line.beta + heat)
+            height = (np.cumsum(pull) - pull / 2) * (nodes[1] - nodes[0])
+            well = nodes[height.argmin()]
+            core = (nodes - well) * (nodes - self.start) <= 0
+            reach = np.where(core | (nodes == well), 0, (nodes - self.start) ** 2 / (2 * self._variance))
+            reach[np.abs(nodes - self.start).argmin()] = 0
+            rightward = np.minimum.accumulate(reach - height)
+            leftward = np.minimum.accumulate((reach - height)[::-1])[::-1]
+            cost = height + np.where(nodes > well, rightward, leftward) - tilt * nodes**2
+            if min(cost[0], cost[-1]) > 60:
+                return nodes, cost
+            low, high = low - (high - low) / 2, high + (high - low) / 2
+        raise Unmeasurable("the law's tails are too heavy to put on a grid")
