@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sgld_theory.expr.calculus import derivative
-from sgld_theory.expr.term import ONE, ZERO, Term, apply, variable
+from sgld_theory.expr.term import ONE, ZERO, Term, apply, exp, log, variable
 from sgld_theory.langevin.problem import Array, Problem
 
 W, Z, U = variable("w"), variable("z"), variable("u")
@@ -71,21 +71,55 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+def stable(term: Term) -> Term:
+    """An equal term in which logs and ratios of exponentials are softplus and sigmoid, and cannot overflow."""
+    return term.rewrite(_stable)
+
+
 def _stable(part: Term) -> Term:
-    """Spell log(1 + exp(x)) and 1/(1 + exp(x)) in ways that do not overflow."""
-    if part.op in ("log", "div") and (total := part.args[-1]).op == "add" and ONE in total.args:
-        other = total.args[total.args[0] == ONE]
-        if other.op == "exp" and part.op == "log":
-            return apply("softplus", other.args[0])
-        if other.op == "exp" and part.args[0] == other:
-            return apply("sigmoid", other.args[0])
-        if other.op == "exp":
-            return part.args[0] * apply("sigmoid", -other.args[0])
+    first, last = (part.args[0], part.args[-1]) if part.args else (part, part)
+    if part.op == "pow" and first.op == "e":
+        return exp(last)
+    if part.op == "log" and last.op == "sigmoid":
+        return -apply("softplus", -last.args[0])
+    if part.op == "log" and last.op == "sub" and last.args[0] == ONE and last.args[1].op == "sigmoid":
+        return -apply("softplus", last.args[1].args[0])
+    if part.op == "log" and "exp" in _operations(last) and (power := _logarithm(last)) is not None:
+        return power
+    if part.op == "div" and last.op == "add" and "exp" in _operations(last):
+        x, y = map(_logarithm, last.args)
+        if x is not None and y is not None:
+            if first in last.args:
+                return apply("sigmoid", _minus(x, y) if first == last.args[0] else _minus(y, x))
+            if ZERO in (x, y):
+                share = apply("sigmoid", -(y if x == ZERO else x))
+                return share if first == ONE else first * share
     return part
 
 
-def stable(term: Term) -> Term:
-    return term.rewrite(_stable)
+def _operations(term: Term) -> set[str]:
+    return {part.op for part in term.subterms()}
+
+
+def _minus(x: Term, y: Term) -> Term:
+    return x if y == ZERO else -y if x == ZERO else x - y
+
+
+def _logarithm(term: Term) -> Term | None:
+    """The log of a sum, product or ratio of exponentials and positive numbers."""
+    if term.op == "exp":
+        return term.args[0]
+    if term.op == "number" and term.value > 0:
+        return ZERO if term == ONE else log(term)
+    if term.op not in ("add", "mul", "div"):
+        return None
+    x, y = map(_logarithm, term.args)
+    if x is None or y is None:
+        return None
+    if term.op != "add":
+        return x + y if term.op == "mul" else _minus(x, y)
+    x, y = (y, x) if y == ZERO else (x, y)
+    return apply("softplus", y) if x == ZERO else x + apply("softplus", y - x)
 
 
 def numeric(term: Term, *variables: Term) -> Callable[..., Array]:

@@ -1,0 +1,177 @@
+"""A loss in one variable, `each` or `margin`, prepared for bounds over the whole line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import TypeAlias
+
+import numpy as np
+
+from sgld_theory.expr.evaluate import Undefined
+from sgld_theory.expr.term import Term, number
+from sgld_theory.langevin.certify.forms import Form, Polynomial, X, Y, as_term, coefficient, tidy
+from sgld_theory.langevin.certify.intervals import Interval, above, below, enclose
+from sgld_theory.langevin.certify.pieces import (
+    Fault,
+    MovingSwitch,
+    Piece,
+    Refusal,
+    check_domain,
+    check_joins,
+    cut,
+)
+from sgld_theory.langevin.certify.population import FEW, Values, largest
+from sgld_theory.langevin.certify.ranges import Range, Real, bracket, finite, real
+from sgld_theory.langevin.certify.search import Peak, maximise
+from sgld_theory.langevin.certify.tails import UNIT, Tail
+from sgld_theory.langevin.loss import W, Z, slope
+
+Objective: TypeAlias = Callable[[Form, Polynomial], Form]  # of the loss on a piece, and of w
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Smooth pieces in the variable w − shift·z, for the given values of z."""
+
+    pieces: list[Piece]
+    shift: int
+    values: Values
+
+    @property
+    def w(self) -> Polynomial:
+        return X + self.shift * Y
+
+    def highest(self, objective: Objective) -> Peak:
+        peaks = (maximise(objective(piece.form, self.w), piece.domain, self.values) for piece in self.pieces)
+        peak = reduce(Peak.higher, peaks)
+        return Peak(peak.upper, peak.at + self.shift * self.values.all)
+
+    def enclose(self, change: Callable[[Form], Form], x: Interval, z: Fraction) -> Interval:
+        """The range of a form made from each piece, over cells of the pieces' own variable."""
+        result = Interval(np.full(x.low.shape, np.inf), np.full(x.low.shape, -np.inf))
+        for piece in self.pieces:
+            part = x.clipped(below(piece.domain[0]), above(piece.domain[1]))
+            values = enclose([change(piece.form).term], {W: part, Z: Interval.of(z)})[0].known()
+            result = result.hull(values).where(part.low <= part.high, result)
+        return result
+
+    def growth(self) -> tuple[Real, bool]:
+        """A lower bound on the limit of slope/w at both ends, and whether it is known to be attained."""
+        bounds, attained = [], True
+        for piece, side in ((self.pieces[0], -1), (self.pieces[-1], 1)):
+            far = {W: Tail.beyond(side * 4.0 ** np.arange(1, 90, 4)), Z: self.values.bins[0][:, None]}
+            terms = [piece.form.slope.rest, piece.form.slope.term / W]
+            rest, ratio = map(Tail.of, enclose(terms, far))
+            size = abs(rest.coefficient).known().high
+            slower = np.atleast_2d((rest.order < UNIT) & np.isfinite(size)).any(axis=1).all()
+            if slower and piece.form.degree <= 2:
+                bounds.append(
+                    -largest(self.values.upper(as_term(-2 * coefficient(piece.form.polynomial, 2))))
+                )
+            else:
+                bounds.append(real(np.atleast_2d(ratio.values().known().low).max(axis=1).min()))
+                attained = False
+        return min(bounds), attained
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One curve for all the values of z or, where the pieces do not line up, one for each value."""
+
+    name: str
+    term: Term
+    values: Values
+    curves: list[Curve]
+
+    @staticmethod
+    def of(name: str, term: Term, values: Values) -> Profile:
+        """Refuses a term that is undefined somewhere or has a kink."""
+        profile = Profile(name, tidy(term), values, [])
+        curve = Curve([], 0, values)
+        try:
+            _check_origin(profile.term, values)
+            profile.curves.extend(_curves(profile.term, values))
+            for curve in profile.curves:
+                for piece in curve.pieces:
+                    check_domain(piece, curve.values)
+                check_joins(curve.pieces, curve.values)
+        except Fault as fault:
+            place = profile.place(fault.w + curve.shift * fault.z, fault.z)
+            raise Refusal(f"{name} {fault.message.format(place)}") from None
+        return profile
+
+    def place(self, w: Real, z: Real) -> str:
+        point = f"{'u' if self.name == 'margin' else 'w'} = {above(w):.9g}"
+        return f"{point} with z = {float(z):.9g}" if "z" in self.term.names() else point
+
+    def highest(self, objective: Objective) -> Peak:
+        peaks = [curve.highest(objective) for curve in self.curves]
+        return Peak(np.concatenate([peak.upper for peak in peaks]), np.concatenate([p.at for p in peaks]))
+
+    @cached_property
+    def bends(self) -> tuple[Peak, Peak]:
+        """Of minus the second derivative, and of the second derivative."""
+        return self.highest(lambda f, _: -f.slope.slope), self.highest(lambda f, _: f.slope.slope)
+
+    @cached_property
+    def curvature(self) -> Range:
+        return -largest(self.bends[0].upper), largest(self.bends[1].upper)
+
+    @cached_property
+    def growth(self) -> tuple[Real, bool]:
+        with np.errstate(all="ignore"):
+            bounds, attained = zip(*(curve.growth() for curve in self.curves), strict=True)
+        return min(bounds), all(attained)
+
+    @cached_property
+    def _derivatives(self) -> list[Term]:
+        first = slope(self.term, W)
+        return [self.term, first, tidy(slope(first, W))]
+
+    def enclose(self, order: int, w: Interval, z: Interval) -> Interval:
+        """The value, slope or curvature."""
+        shape = np.broadcast_shapes(np.shape(w.low), np.shape(z.low))
+        return enclose([self._derivatives[order]], {W: w, Z: z})[0].shaped(shape)
+
+    def slope_at_origin(self, z: Fraction) -> Term:
+        curve = self.curves[0 if len(self.curves) == 1 else int(np.searchsorted(self.values.all, float(z)))]
+        x = -curve.shift * z
+        piece = next(piece for piece in curve.pieces if x <= piece.domain[1])
+        return piece.form.slope.term.substitute({W: number(x), Z: number(z)})
+
+
+def _check_origin(term: Term, values: Values) -> None:
+    """This also covers the sub-terms that do not depend on w."""
+    value = enclose([term], {W: Interval.of(0), Z: Interval.of(values.all)})[0].shaped(values.all.shape)
+    for z in map(Fraction, values.all[~(np.isfinite(value.low) & np.isfinite(value.high))]):
+        try:
+            low, high = bracket(term, {"w": Fraction(0), "z": z})
+        except Undefined:
+            raise Fault("breaks (A.1): it is undefined at {}", 0, z) from None
+        if not (finite(low) and finite(high) and max(-low, high) < 1e300):
+            raise Fault("cannot be certified to meet (A.1): it is undefined or beyond 1e300 at {}", 0, z)
+
+
+def _curves(term: Term, values: Values) -> list[Curve]:
+    """Prefer a variable in which all but the polynomial is free of z."""
+    found = []
+    for shift in (0, 1, -1) if "z" in term.names() else (0,):
+        try:
+            pieces = cut(tidy(term.substitute({W: W + shift * Z})) if shift else term)
+        except MovingSwitch:
+            continue
+        found.append(Curve(pieces, shift, values))
+        if not any("z" in piece.form.rest.names() for piece in pieces):
+            return found[-1:]
+    if found:
+        return found[:1]
+    if values.exact is None:
+        raise Refusal(
+            "each cannot be certified to meet (A.2): unless its max, min and abs act on w alone or on"
+            f" w − z alone, z may take at most {FEW} distinct values"
+        )
+    terms = [(tidy(term.substitute({Z: number(z)})), Values(np.array([float(z)]))) for z in values.exact]
+    return [Curve(cut(fixed), 0, value) for fixed, value in terms]

@@ -1,0 +1,127 @@
+"""A log-Sobolev constant for the Gibbs measure of every data set.
+
+If every f(·, z) is K-strongly convex plus a function whose values span ω, so is F_z, and c = exp(βω)/(βK) by
+Bakry–Émery and Holley–Stroock. Without a margin π_z is a product, so ω is that of one coordinate.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import mpmath
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from sgld_theory.langevin.certify.analysis import Analysis
+from sgld_theory.langevin.certify.curves import Profile
+from sgld_theory.langevin.certify.envelope import envelope_splits, oscillation_splits
+from sgld_theory.langevin.certify.intervals import above, below
+from sgld_theory.langevin.certify.ranges import finite
+
+CONVEX, BOUNDED, ENVELOPE = range(3)  # a mixture is named after the later of its parts
+
+
+@dataclass(frozen=True, order=True)
+class _Split:
+    level: Fraction
+    span: Fraction
+    kind: int
+
+
+def log_sobolev(analysis: Analysis, beta: Fraction) -> tuple[Any, Any, str] | None:
+    """c, a lower bound on 1/c, and the method."""
+    frontier = _frontier(analysis)
+    mixtures = [_best_mixture(first, second, beta) for first, second in pairwise(frontier)]
+    usable = [split for split in frontier + mixtures if split.level > 0]
+    if not usable:
+        return None
+    best = min(usable, key=lambda split: above(beta * split.span) - _log(split.level))
+    if best.span == 0:
+        return 1 / (beta * best.level), beta * best.level, "Bakry–Émery"
+    method = "Holley–Stroock" if best.kind == BOUNDED else "the convex-envelope lemma"
+    if analysis.margin is None and analysis.population.points.shape[1] > 1:
+        method += ", coordinate by coordinate"
+    with ctx.workprec(64 + max(0, int(beta * best.span).bit_length())):
+        c = _ball(beta * best.span).exp() / _ball(beta * best.level)
+        return (
+            outward(c, 1),
+            outward(1 / c, -1),
+            f"{method} (K = {float(best.level):.4g}, ω = {float(best.span):.4g})",
+        )
+
+
+def _log(value: Fraction) -> float:
+    return math.log(value.numerator) - math.log(value.denominator)
+
+
+def _ball(value: Fraction) -> arb:
+    return arb(fmpq(value.numerator, value.denominator))
+
+
+def outward(value: arb, side: int) -> Any:
+    """The upper (1) or lower (−1) end of a ball, to 53 bits: a Fraction, or an mpf beyond 1e±300."""
+    with ctx.workprec(53):
+        mantissa, exponent = map(int, (value.upper() if side > 0 else value.lower()).man_exp())
+    if abs(exponent + mantissa.bit_length()) < 1000:
+        return mantissa * Fraction(2) ** exponent
+    with mpmath.workprec(mantissa.bit_length() + 1):
+        return mpmath.mpf((mantissa, exponent))
+
+
+def _best_mixture(first: _Split, second: _Split, beta: Fraction) -> _Split:
+    """βω − log K is least where K = 1/(β dω/dK)."""
+    rate = (second.span - first.span) / (second.level - first.level)
+    if rate <= 0 or not first.level < (level := 1 / (beta * rate)) < second.level:
+        return second
+    return _Split(level, first.span + rate * (level - first.level), max(first.kind, second.kind))
+
+
+@lru_cache(maxsize=32)
+def _frontier(analysis: Analysis) -> list[_Split]:
+    if not finite(analysis.smoothness):
+        return []
+    with np.errstate(all="ignore"):
+        each = _hull(_splits(analysis.each, Fraction(0), math.inf))
+        if analysis.margin is None:
+            return each
+        scale, dimension = analysis.radius_squared, analysis.population.points.shape[1]
+        margin = _hull(_splits(analysis.margin, -each[-1].level / scale, 0.0))
+    return _hull(
+        [
+            _Split(a.level + scale * min(b.level, 0), dimension * a.span + b.span, max(a.kind, b.kind))
+            for a in each
+            for b in margin
+        ]
+    )
+
+
+def _splits(profile: Profile, low: Fraction, high: float) -> list[_Split]:
+    least, most = map(Fraction, profile.curvature)
+    splits = [_Split(least, Fraction(0), CONVEX)]
+    top = min(most, profile.growth[0], high)
+    if least < top and top - least > abs(top) / 10**6:
+        splits += [_Split(*split, BOUNDED) for split in oscillation_splits(profile)]
+        splits += [
+            _Split(*split, ENVELOPE) for split in envelope_splits(profile, above(max(low, least)), below(top))
+        ]
+    return splits
+
+
+def _hull(splits: list[_Split]) -> list[_Split]:
+    """Those that no mixture of others beats, by rising K."""
+    hull: list[_Split] = []
+    for split in sorted(splits):
+        if hull and hull[-1].level == split.level:
+            continue
+        while len(hull) > 1:
+            a, b = hull[-2:]
+            if (b.span - a.span) * (split.level - a.level) < (split.span - a.span) * (b.level - a.level):
+                break
+            hull.pop()
+        hull.append(split)
+    return hull

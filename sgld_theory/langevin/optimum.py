@@ -1,0 +1,168 @@
+"""The least risk, as a true bracket. Doubles propose a minimiser, and intervals bound the risk."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from sgld_theory.errors import InputError
+from sgld_theory.langevin.certify import checked
+from sgld_theory.langevin.certify.analysis import shortfall
+from sgld_theory.langevin.certify.convexity import convexity, second_moment, shares_of
+from sgld_theory.langevin.certify.curves import Profile
+from sgld_theory.langevin.certify.forms import X, Y, constant
+from sgld_theory.langevin.certify.intervals import Interval, above, below
+from sgld_theory.langevin.certify.minima import convex_floor, descend, search_boxes
+from sgld_theory.langevin.certify.population import Values, doubles, largest
+from sgld_theory.langevin.certify.ranges import Real, finite
+from sgld_theory.langevin.certify.search import maximise
+from sgld_theory.langevin.loss import Loss
+from sgld_theory.langevin.problem import Array, Problem
+
+_BOX_DIMENSIONS = 4
+_NO_Z = Interval.of(0)
+
+
+def minimum_risk(problem: Problem, weights: Array | None = None) -> tuple[float, float]:
+    """Bounds on F*, or on min F_z for a data set with these counts or shares of the points."""
+    count = len(problem.points)
+    weights = np.ones(count) if weights is None else np.asarray(weights, dtype=float)
+    if weights.shape != (count,) or not (np.isfinite(weights).all() and weights.min() >= 0 < weights.max()):
+        raise InputError(f"weights must be {count} numbers, one for each point: none negative, and not all 0")
+    with np.errstate(all="ignore"):
+        bounds = _Risk(problem, weights).minimum().known()
+    return max(float(bounds.low), 0.0), float(bounds.high)
+
+
+def _radius(offset: Real, m: Fraction) -> float:
+    """By (A.3), every stationary point lies within this."""
+    return float(Interval.of(max(above(offset / m), 0.0)).sqrt().high)
+
+
+def _narrow(bounds: Interval) -> bool:
+    return bool(bounds.high - bounds.low <= 1e-10 * bounds.high + 1e-24)
+
+
+class _Risk:
+    def __init__(self, problem: Problem, weights: Array) -> None:
+        self.analysis, self.loss, self.weights = checked(problem), Loss(problem), weights
+        self.all_shares = shares_of(weights)
+        self.points, self.shares = problem.points[weights > 0], self.all_shares[weights > 0]
+        self.origin = np.zeros(problem.d)
+        self.smoothness = above(min(self.analysis.smoothness, problem.overrides.get("M", math.inf)))
+
+    def minimum(self) -> Interval:
+        analysis, margin = self.analysis, self.analysis.margin
+        if (least := convexity(analysis, self.all_shares)) > 0:
+            w = self._descend(self.origin)
+            bounds = convex_floor(self.value(w), self.gradient(w), least).hull(self.value(w))
+            if margin is not None or _narrow(bounds):
+                return bounds
+        if not (finite(analysis.smoothness) and analysis.growth > 0):  # constants that are only assumed
+            return Interval(0.0, self.value(self._descend(self.origin)).high)
+        if margin is None:
+            return self._coordinates()[0]
+        m = Fraction(analysis.growth) / 2
+        radius = _radius(analysis.best_offset(m), m)
+        if analysis.each.curvature[0] > 0:
+            floor, w = self._convexified(margin, radius)
+        else:
+            floor, w = self._coordinates()
+            floor -= above(largest(margin.highest(lambda f, _: -f).upper))
+        ends = [self._descend(start) for start in (w, self.origin, *self._starts(radius))]
+        bounds = Interval(floor.known().low, min(self.value(end).high for end in ends))
+        if len(w) > _BOX_DIMENSIONS or _narrow(bounds):
+            return bounds
+        top = above(analysis.curvature[1])
+        boxed = search_boxes(lambda w, _: self.value(w), (1, len(w)), radius, top, len(self.points))[0][0]
+        return bounds.clipped(boxed.low, boxed.high)
+
+    def _descend(self, start: Array) -> Array:
+        risk, gradient, weights = self.loss.risk, self.loss.risk_gradient, self.weights
+        return descend(lambda w: risk(w, weights), lambda w: gradient(w, weights), start, self.smoothness)
+
+    def _starts(self, radius: float) -> Array:
+        generator = np.random.default_rng(0)
+        rows = generator.normal(size=(6, len(self.points))) @ self.points
+        return rows * (radius / 2 / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300))
+
+    def value(self, w: Array) -> Interval:
+        total, margin = self._mean_each(0, w, self.points).sum(), self.analysis.margin
+        if margin is not None:
+            total += (margin.enclose(0, self._margins(w), _NO_Z) * self.shares).sum()
+        return total.known()
+
+    def gradient(self, w: Array) -> Interval:
+        total, margin = self._mean_each(1, w, self.points), self.analysis.margin
+        return total if margin is None else total + self._pull(margin.enclose(1, self._margins(w), _NO_Z))
+
+    def _mean_each(self, order: int, w: Array, points: Array) -> Interval:
+        each = self.analysis.each
+        if "z" not in each.term.names():
+            return each.enclose(order, Interval.of(w), _NO_Z)
+        values = each.enclose(order, Interval.of(w[..., None, :]), Interval.of(points))
+        return (values * self.shares[:, None]).sum(-2)
+
+    def _margins(self, w: Array) -> Interval:
+        return (Interval.of(w[..., None, :]) * self.points).sum()
+
+    def _pull(self, slopes: Interval) -> Interval:
+        return ((slopes * self.shares)[:, None] * self.points).sum(0)
+
+    def _coordinates(self) -> tuple[Interval, Array]:
+        """The least mean of `each` alone, one coordinate at a time, and where it is."""
+        each = self.analysis.each
+        points = self.points if "z" in each.term.names() else self.origin[None]
+        columns, inverse = np.unique(points.T, axis=0, return_inverse=True)
+        m = Fraction(each.growth[0]) / 2
+        radius = _radius(largest(each.highest(shortfall(m)).upper), m)
+
+        def value(w: Array, owner: Any) -> Interval:
+            return self._mean_each(0, w, columns[owner, :, None])[:, 0].known()
+
+        minima, at = search_boxes(value, (len(columns), 1), radius, above(each.curvature[1]), len(points))
+        return minima[inverse.ravel()].sum(), at[inverse.ravel(), 0]
+
+    def _convexified(self, margin: Profile, radius: float) -> tuple[Interval, Array]:
+        """A floor from lines under margin + κu²/2, where κ is what the curvature of `each` can spare."""
+        from scipy.optimize import isotonic_regression
+
+        least = below(self.analysis.each.curvature[0])
+        moment = second_moment(self.loss.points, self.all_shares)
+        loan, shares, points = 0.99 * least / moment, self.shares.high, self.points
+        grid = np.linspace(-1, 1, 8193) * max(radius, 1e-9) * math.sqrt(self.analysis.radius_squared)
+        slopes = isotonic_regression(self.loss.margin_slope(grid) + loan * grid).x
+        heights = np.append(0, np.cumsum((slopes[1:] + slopes[:-1]) / 2 * np.diff(grid)))
+
+        def lowest(height: Any, slope: Any, start: Array) -> Array:
+            """Of the risk with margin + κu²/2 replaced."""
+
+            def value(w: Array) -> Any:
+                u = points @ w
+                return shares @ (self.loss.each(w, points).sum(-1) + height(u) - loan * u**2 / 2)
+
+            def gradient(w: Array) -> Array:
+                u = points @ w
+                return shares @ (self.loss.each_slope(w, points) + (slope(u) - loan * u)[:, None] * points)
+
+            return descend(value, gradient, start, self.smoothness + least)
+
+        w = lowest(lambda u: np.interp(u, grid, heights), lambda u: np.interp(u, grid, slopes), self.origin)
+        wanted = np.interp(points @ w, grid, slopes)
+        levels = np.unique(np.quantile(wanted, np.linspace(0, 1, 200), method="nearest"))
+        index = np.searchsorted((levels[1:] + levels[:-1]) / 2, wanted)
+        tilt = X * Y - constant(Fraction(loan) / 2) * X * X
+        peaks = [
+            maximise(-piece.form + tilt, piece.domain, Values(levels)) for piece in margin.curves[0].pieces
+        ]
+        drops, lines = np.max([doubles(peak.upper) for peak in peaks], axis=0)[index], levels[index]
+        x = lowest(lambda u: lines * u, lambda _: lines, w)
+        u = self._margins(x)
+        value = (
+            self._mean_each(0, x, points).sum() + ((u * lines - u**2 * loan / 2 - drops) * self.shares).sum()
+        )
+        gradient = self._mean_each(1, x, points) + self._pull(-u * loan + lines)
+        return convex_floor(value, gradient, float((Interval.of(least) - Interval.of(loan) * moment).low)), w
