@@ -115,7 +115,7 @@ def _brief(value: object) -> str:
 
 
 def _recover(path: Path) -> dict[int, Record]:
-    """The stored draws. A last line that a kill cut short is removed; any other damage is left for the user."""
+    """The stored draws. A last line that a kill cut short is removed, and other damage is refused."""
     content = path.read_bytes() if path.exists() else b""
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
     unended = lines[-1] if lines and not content.endswith(b"\n") else b""

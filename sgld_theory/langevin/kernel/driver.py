@@ -1,6 +1,7 @@
 """Running the kernel: seeding, threads, checkpoints, progress and divergence."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Any
@@ -15,23 +16,20 @@ from sgld_theory.langevin.kernel.layout import BLOCK, LANES, Blocks
 from sgld_theory.langevin.problem import Array, Problem
 from sgld_theory.langevin.sampler import Diverged, Progress, check_request
 
-SLICE = (
-    2**24
-)  # the numbers that one call of the kernel touches: some milliseconds, after which it can be stopped
+SLICE = 2**25  # numbers touched in one call of the kernel: some milliseconds, after which it can be stopped
 PROGRESS_SECONDS = 0.1
 
 
 def _start(problem: Problem, chains: int, seed: int) -> Blocks:
     count, stride = math.ceil(chains / BLOCK), layout.padded(problem.d)
     generator = np.random.default_rng(seed)
-    w, live = layout.aligned(count * BLOCK, stride), np.zeros((count * BLOCK, stride), np.uint8)
-    states = layout.aligned(count, 4 * LANES, dtype=np.uint64)
-    states[:] = generator.bit_generator.random_raw(states.shape)
+    w, live = np.zeros((count * BLOCK, stride)), np.zeros((count * BLOCK, stride), np.uint8)
+    states = generator.bit_generator.random_raw((count, 4 * LANES))
     keys = generator.bit_generator.random_raw((count, BLOCK))
     start = generator.normal(problem.start_mean, math.sqrt(problem.start_variance), (chains, problem.d))
     w[:chains, : problem.d], live[:chains, : problem.d] = start, 1
     return Blocks(
-        w.reshape(count, -1), live.reshape(count, -1), layout.aligned(count, BLOCK * stride), states, keys
+        w.reshape(count, -1), live.reshape(count, -1), np.zeros((count, BLOCK * stride)), states, keys
     )
 
 
@@ -59,7 +57,7 @@ class _Run:
         self.stopped = False
 
     def arguments(self, span: slice) -> tuple[Any, ...]:
-        blocks = Blocks._make(array[span] for array in self.blocks)
+        blocks = Blocks._make(layout.aligned_copy(array[span]) for array in self.blocks)
         scratch = layout.scratch(self.stride, 1 / self.data.sampling.size)
         return blocks, scratch, self.data.points, self.data.sampling, *self.settings
 
@@ -76,19 +74,27 @@ class _Run:
                 if escape := kernel(*arguments, next(shares), step, goal):
                     self.escapes.append(escape)
                 self.done[span] = step = goal
-            self.record(span, checkpoint)
+            self.record(span, arguments[0].w, checkpoint)
 
-    def record(self, span: slice, checkpoint: int) -> None:
+    def record(self, span: slice, w: Array, checkpoint: int) -> None:
         kept = self.states[:, span.start * BLOCK : span.stop * BLOCK]
-        rows = self.blocks.w[span].reshape(-1, self.stride)
+        rows = w.reshape(-1, self.stride)
         kept[self.slots[checkpoint]] = rows[: kept.shape[1], : kept.shape[2]]
 
     def spans(self, threads: int) -> list[slice]:
-        """Several spans for each thread, each small enough for a step of it to fit in a slice."""
+        """Single blocks, or in a short run as many as make one slice, but at least four spans a thread."""
         count = len(self.blocks.w)
-        largest = SLICE // max(self.step_cost, 8 * BLOCK * self.data.sampling.size)
-        size = max(1, min(largest, math.ceil(count / (8 * threads)) if threads > 1 else count))
+        cost = max(self.step_cost * max(self.slots), BLOCK * self.data.sampling.size * (self.stride + 8))
+        size = max(1, min(SLICE // cost, math.ceil(count / (4 * threads))))
         return [slice(first, first + size) for first in range(0, count, size)]
+
+    def work(self, kernel: cache.Kernel, spans: deque[slice]) -> None:
+        while not self.stopped:
+            try:
+                span = spans.popleft()
+            except IndexError:
+                return
+            self.advance(kernel, span)
 
 
 def sample(
@@ -108,9 +114,10 @@ def sample(
     report("sampling", 0, total)
     kernel = cache.kernel(run.definitions, (*run.arguments(slice(0)), np.empty((0, 0, 0)), 0, 0))
     threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    spans = deque(run.spans(threads))
     with ThreadPoolExecutor(threads) as pool:
         try:
-            pending = {pool.submit(run.advance, kernel, span) for span in run.spans(threads)}
+            pending = {pool.submit(run.work, kernel, spans) for _ in range(min(threads, len(spans)))}
             while pending:
                 finished, pending = wait(pending, PROGRESS_SECONDS, FIRST_EXCEPTION)
                 for future in finished:
@@ -118,7 +125,6 @@ def sample(
                 report("sampling", chains * float(run.done.mean()), total)
         finally:
             run.stopped = True
-            pool.shutdown(cancel_futures=True)
     if run.escapes:
         raise Diverged(min(run.escapes))
     return run.states

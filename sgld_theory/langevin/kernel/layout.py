@@ -11,7 +11,9 @@ from sgld_theory.langevin.problem import Array
 LANES = 16  # of the generator and the update: two of the widest registers, so that their latencies overlap
 BLOCK = 32  # chains that advance together
 GROUP = 8  # chains whose margins make one vector
+ABREAST = 4  # such vectors whose slopes are taken at once; it divides CHUNK
 CHUNK = 16  # samples of a batch that are handled at a time
+_MOAT = 2048  # unused bytes around an array, or one core's prefetching takes lines from another
 
 
 class Blocks(NamedTuple):
@@ -53,9 +55,15 @@ def padded(dimension: int) -> int:
 def aligned(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 128, np.uint8)
-    start = -memory.ctypes.data % 64
+    memory = np.zeros(size + 2 * _MOAT + 64, np.uint8)
+    start = _MOAT + -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_copy(array: NDArray[Any]) -> NDArray[Any]:
+    copy = aligned(*array.shape, dtype=array.dtype)
+    copy[:] = array
+    return copy
 
 
 def scratch(stride: int, weight: float) -> tuple[NDArray[Any], ...]:

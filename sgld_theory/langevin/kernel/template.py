@@ -10,7 +10,7 @@ from numba import njit
 
 from sgld_theory.langevin.kernel import generator, maths  # noqa: F401 (the formulas call maths)
 from sgld_theory.langevin.kernel.lanes import traced, where
-from sgld_theory.langevin.kernel.layout import BLOCK, CHUNK, GROUP, LANES
+from sgld_theory.langevin.kernel.layout import ABREAST, BLOCK, CHUNK, GROUP, LANES
 from sgld_theory.langevin.sampler import ESCAPE
 
 # These are defined again for each kernel.
@@ -102,10 +102,12 @@ def store_product(products, sample, w, row, first):
 @traced
 def finish_margins(products, sample, weights, slopes, at, coefficients):
     width = min(WIDTH, GROUP)
-    margins = products.load(sample * width, GROUP * width)
-    while len(margins) > GROUP:
+    margins = products.load(sample * width, ABREAST * GROUP * width)
+    while len(margins) > ABREAST * GROUP:
         margins = margins[::2] + margins[1::2]
-    slopes.store(at, margin_slope(margins, coefficients) * weights.load(at, GROUP))
+    found = margin_slope(margins, coefficients)
+    for j in range(ABREAST):
+        slopes.store(at + j * BLOCK, found[j * GROUP : (j + 1) * GROUP] * weights.load(at + j * BLOCK, GROUP))
 
 
 @traced
@@ -153,10 +155,11 @@ def choose_rows(rows, states, keys, sampling, start, samples):
 
 
 @njit
-def add_rows(sums, points, rows, weights, chains, samples, stride, first):
+def add_rows(sums, chains, points, rows, weights, samples, first):
     """Add each chain's rows, with their weights, to its sum."""
+    stride = points.shape[1] if TILED else WIDTH
     for chain in chains:
-        for tile in range(0, stride if TILED else WIDTH, WIDTH):
+        for tile in range(0, stride, WIDTH):
             total = filled(0.0) if first else read(sums, chain * stride + tile)
             for j in range(samples):
                 at = j * BLOCK + chain
@@ -165,24 +168,29 @@ def add_rows(sums, points, rows, weights, chains, samples, stride, first):
 
 
 @njit
-def find_margin_slopes(slopes, products, w, points, rows, weights, group, samples, stride, coefficients):
-    """The margin's weighted slope at the samples of GROUP chains, whose rows fit in the first cache."""
-    for chain in range(GROUP):
-        for tile in range(0, stride if TILED else WIDTH, WIDTH):
-            part = read(w, (group + chain) * stride + tile)
-            for j in range(samples):
-                row = read_row(points, rows, j * BLOCK + group + chain, stride, tile)
-                store_product(products, j * GROUP + chain, part, row, tile == 0)
-    for j in range(samples):
-        finish_margins(products, j * GROUP, weights, slopes, j * BLOCK + group, coefficients)
+def add_margin_gradients(force, slopes, products, w, points, rows, weights, samples, first, coefficients):
+    """GROUP chains at a time, so that their rows are still in the first cache when they are read again."""
+    stride = points.shape[1] if TILED else WIDTH
+    for group in range(0, BLOCK, GROUP):
+        for chain in range(GROUP):
+            for tile in range(0, stride, WIDTH):
+                part = read(w, (group + chain) * stride + tile)
+                for j in range(samples):
+                    row = read_row(points, rows, j * BLOCK + group + chain, stride, tile)
+                    store_product(products, j * GROUP + chain, part, row, tile == 0)
+        for j in range(0, samples, ABREAST):
+            finish_margins(products, j * GROUP, weights, slopes, j * BLOCK + group, coefficients)
+        add_rows(force, range(group, group + GROUP), points, rows, slopes, samples, first)
 
 
 @njit
-def add_each_slopes(force, z, scales, w, points, rows, weights, samples, stride, coefficients):
+def add_each_gradients(force, z, scales, w, points, rows, weights, samples, coefficients):
+    """A sample at a time, with the chains' rows laid out like their states."""
+    stride = points.shape[1] if TILED else WIDTH
     for j in range(samples):
         for chain in range(BLOCK):
             at = j * BLOCK + chain
-            for tile in range(0, stride if TILED else WIDTH, WIDTH):
+            for tile in range(0, stride, WIDTH):
                 write(z, chain * stride + tile, read_row(points, rows, at, stride, tile))
                 write(scales, chain * stride + tile, filled(read_one(weights, at)))
         for at in range(0, BLOCK * stride, LANES):
@@ -206,52 +214,28 @@ def update(w, live, means, force, states, eta, spread, coefficients):
 def advance(blocks, scratch, points, sampling, eta, spread, coefficients, shares, done, goal):
     """Take every block from step `done` to step `goal`. The first step at which a chain escapes, or 0."""
     rows, weights, slopes, products, force, z, scales = scratch
-    stride = points.shape[1] if TILED else WIDTH
     escape = 0
     for block in range(len(blocks.w)):
         w, live, means = blocks.w[block], blocks.live[block], blocks.means[block]
         states, keys = blocks.states[block], blocks.keys[block]
         for step in range(done + 1, goal + 1):
             new_means = DEGREE == 1 and (step == 1 or sampling.random)
-            if new_means or DEGREE == 2 or HAS_MARGIN:
-                for start in range(0, sampling.size, CHUNK):
-                    samples, first = min(CHUNK, sampling.size - start), start == 0
-                    choose_rows(rows, states, keys, sampling, start, samples)
-                    if sampling.tallied:
-                        for at in range(samples * BLOCK):
-                            weights[at] = shares[block, at % BLOCK, start + at // BLOCK]
-                    if new_means:
-                        add_rows(means, points, rows, weights, range(BLOCK), samples, stride, first)
-                    if HAS_MARGIN:
-                        for group in range(0, BLOCK, GROUP):
-                            find_margin_slopes(
-                                slopes,
-                                products,
-                                w,
-                                points,
-                                rows,
-                                weights,
-                                group,
-                                samples,
-                                stride,
-                                coefficients,
-                            )
-                            add_rows(
-                                force,
-                                points,
-                                rows,
-                                slopes,
-                                range(group, group + GROUP),
-                                samples,
-                                stride,
-                                first,
-                            )
-                    if DEGREE == 2:
-                        if first and not HAS_MARGIN:
-                            force[:] = 0.0
-                        add_each_slopes(
-                            force, z, scales, w, points, rows, weights, samples, stride, coefficients
-                        )
+            if DEGREE == 2 and not HAS_MARGIN:
+                force[:] = 0.0
+            for start in range(0, sampling.size if new_means or DEGREE == 2 or HAS_MARGIN else 0, CHUNK):
+                samples, first = min(CHUNK, sampling.size - start), start == 0
+                choose_rows(rows, states, keys, sampling, start, samples)
+                if sampling.tallied:
+                    for at in range(samples * BLOCK):
+                        weights[at] = shares[block, at % BLOCK, start + at // BLOCK]
+                if new_means:
+                    add_rows(means, range(BLOCK), points, rows, weights, samples, first)
+                if HAS_MARGIN:
+                    add_margin_gradients(
+                        force, slopes, products, w, points, rows, weights, samples, first, coefficients
+                    )
+                if DEGREE == 2:
+                    add_each_gradients(force, z, scales, w, points, rows, weights, samples, coefficients)
             if update(w, live, means, force, states, eta, spread, coefficients):
                 escape = goal = step
                 break

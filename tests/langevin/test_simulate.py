@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import sgld_theory
+from sgld_theory.errors import InputError
+from sgld_theory.langevin import simulate
+from sgld_theory.langevin.problem import Problem
+
+POINTS = np.random.default_rng(0).normal(size=(5, 3))
+PROBLEM = Problem(each="(w - z)**2/2", points=POINTS, n=4, start_variance=0.1, beta=9, eta=0.5, k=9, batch=2)
+
+
+def test_auto_compiles_only_a_long_run():
+    assert simulate.run(PROBLEM, 64, 0).backend == "numpy"
+    long = simulate.run(PROBLEM, 1, 0, checkpoints=[10**5])
+    assert long.backend == "numba"
+    np.testing.assert_array_equal(
+        long.states, simulate.run(PROBLEM.replace(k=10**5), 1, 0, backend="numba").states
+    )
+    assert simulate.run(PROBLEM, 64, 0).backend == "numpy"  # though the kernel is at hand now
+
+
+@pytest.mark.parametrize("dataset", [None, POINTS[:3].tolist()])
+def test_the_backends_have_the_same_law(dataset):
+    plain, compiled = (sgld_theory.simulate(PROBLEM, 20_000, 0, dataset, name) for name in ("numpy", "numba"))
+    assert plain.shape == compiled.shape == (20_000, 3)
+    assert stats.ks_2samp(plain, compiled).pvalue.min() > 1e-6
+
+
+@pytest.mark.parametrize("backend", ["numpy", "numba"])
+@pytest.mark.parametrize("n", [3, 1000])
+def test_counts_are_the_data_sets_that_the_chains_used(backend, n):
+    points = np.random.default_rng(1).normal(size=(500, 3))  # enough for NumPy to work in several blocks
+    problem = PROBLEM.replace(points=points, n=n, eta=1, k=1, batch=None, beta=10**40)
+    run = simulate.run(problem, 2500, 7, backend=backend)
+    np.testing.assert_allclose(run.states[0], run.counts @ points / n, atol=1e-12)
+    assert simulate.run(problem, 2, 7, points, backend=backend).counts is None
+
+
+def test_a_problem_may_be_a_file(tmp_path):
+    (tmp_path / "p.toml").write_text(PROBLEM.to_toml())
+    np.testing.assert_array_equal(sgld_theory.simulate(tmp_path / "p.toml"), sgld_theory.simulate(PROBLEM))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"backend": "jax"}, "no backend 'jax'"),
+        ({"chains": 0}, "chains"),
+        ({"dataset": [[1, 2]]}, "2 columns"),
+    ],
+)
+def test_bad_requests_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        sgld_theory.simulate(PROBLEM, **options)
