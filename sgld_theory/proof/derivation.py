@@ -188,6 +188,10 @@ class Derivation:
         """Write a result afresh."""
         return Proof(self, replace(self.amend(ref, hypotheses=hypotheses).result, steps=(), statements=()))
 
+    def fact(self, label: str) -> Fact:
+        """A step or a result by its label, for use with `at`. Elsewhere the label alone will do."""
+        return Fact(label)
+
     def bound(
         self,
         statement: Fact | str,
@@ -251,12 +255,10 @@ class Derivation:
                     raise InputError(f"{part.name} takes {symbol.arity} argument(s), not {len(part.args)}")
             elif part.op == "integral":
                 self.variables(part.args[1:2])
-                body = part.args[0]
-                hidden = self.closure(body.names() & self.constants.keys())
-                if part.args[1].name in hidden or any(inner.op == "call" for inner in body.subterms()):
-                    raise InputError(
-                        f"write out the integrand of {part}: name any other integral as a quantity"
-                    )
+                body, dummy = part.args[:2]
+                named = [each for each in body.subterms() if each.op == "call" or each.name in self.constants]
+                if any(dummy.name in self.closure(each.names()) for each in named):
+                    raise InputError(f"write out how the integrand of {part} depends on {dummy}")
         return term
 
     def relations(self, relations: Iterable[Relation] | Relation) -> tuple[Relation, ...]:

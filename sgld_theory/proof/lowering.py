@@ -29,9 +29,12 @@ def antiderivative(integral: Term) -> Term | None:
     body, dummy = integral.args[:2]
     if any(part.op == "integral" for arg in integral.args for part in arg.subterms()):
         return None
+    masks = {part: variable(f"[{part}]") for part in body.subterms() if part.op == "call"}
+    body = body.substitute(masks)
     symbols = {name: sympy.Symbol(name, positive=True) for name in body.names() | {dummy.name}}
     try:
-        proposal = from_sympy(sympy.integrate(to_sympy(body, symbols), symbols[dummy.name], manual=True))
+        masked = from_sympy(sympy.integrate(to_sympy(body, symbols), symbols[dummy.name], manual=True))
+        proposal = masked.substitute({mask: call for call, mask in masks.items()})
         derivative(proposal, dummy)
     except InputError:
         return None
