@@ -12,24 +12,25 @@ from sgld_theory.langevin.problem import Array
 
 @dataclass(frozen=True, eq=False)
 class Density:
-    """The mass at each node. `noise` is the mass that rounding or truncation may have misplaced."""
+    """The mass at each node. `noise` is the mass that rounding or truncation may have misplaced,
+    and `doubt` the relative error of the masses that count.
+    """
 
     nodes: Array
     mass: Array
     noise: float
+    doubt: float = 0.0
 
     @property
     def spacing(self) -> float:
         return float(self.nodes[-1] - self.nodes[0]) / (len(self.nodes) - 1)
 
     def mean(self, values: Array) -> tuple[Array, Array]:
-        """The integral of each row of values, and its error from the noise."""
-        return values @ self.mass, self.noise * np.abs(values).max(axis=-1) + 1e-15 * np.abs(
-            values
-        ) @ self.mass
-
-    def entropy(self) -> tuple[Array, Array]:
-        return self.mean(-np.log(np.maximum(self.mass, 1e-30) / self.spacing))
+        """The integral of each row of values, and its error."""
+        sizes = np.abs(values)
+        return values @ self.mass, self.noise * sizes.max(axis=-1) + (1e-15 + self.doubt) * (
+            sizes @ self.mass
+        )
 
 
 def log_sum(logs: Array) -> float:
@@ -65,7 +66,15 @@ def square_distance(law: Density, other: Density) -> tuple[float, float]:
     inside = levels[:-1] + widths * (0.5 + np.array([[-1], [1]]) / math.sqrt(12))  # exact for a quadratic
     value = float(((np.interp(inside, *curves[0]) - np.interp(inside, *curves[1])) ** 2 @ widths).mean())
     span = max(law.nodes[-1], other.nodes[-1]) - min(law.nodes[0], other.nodes[0])
-    return value, (law.noise + other.noise) * span**2
+    # Spreading a mass over its cell moves a law by about spacing²·√(Fisher information)/24. On one grid, both
+    # laws move alike, and only the ratio of the cell to the law's features counts.
+    coarseness = [np.linalg.norm(np.diff(np.sqrt(density.mass))) for density in (law, other)]
+    if np.array_equal(law.nodes, other.nodes):
+        cells = value * max(coarseness) ** 2
+    else:
+        moved = (law.spacing * coarseness[0] + other.spacing * coarseness[1]) / 4
+        cells = moved * (2 * math.sqrt(value) + moved)
+    return value, float(cells + (law.noise + other.noise) * span**2)
 
 
 def compared(results: Sequence[tuple[Array | float, Array | float]]) -> tuple[Array, Array]:

@@ -1,118 +1,20 @@
-"""The law of the chain or the diffusion on a line, after any number of steps.
-
-A density is a trigonometric polynomial on an interval that it does not leave. One step is a matrix P,
-stored as E = P − I so that a step of 10⁻⁹ keeps its digits, and squared as E ← 2E + E².
-"""
+"""The law of the chain or the diffusion on a line, after any number of steps, on grids that fit it."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from sgld_theory.langevin.laws.density import Density
+from sgld_theory.langevin.laws.fourier import Budget, Frame, Law, advance, refined
 from sgld_theory.langevin.laws.line import Line
 from sgld_theory.langevin.laws.measurement import Unmeasurable
 from sgld_theory.langevin.problem import Array
 from sgld_theory.langevin.sampler import ESCAPE, Diverged
 
 MAX_SIZE = 900  # of a matrix
-MAX_ROUNDING = 1e-4
-MAX_WORK = 10**11  # multiplications for one measurement: a few seconds
-OVERSAMPLING = 8
-
-
-class Budget:
-    """Counts the work of one measurement."""
-
-    def __init__(self) -> None:
-        self.spent = 0.0
-
-    def spend(self, work: float) -> None:
-        self.spent += work
-        if self.spent > MAX_WORK:
-            raise Unmeasurable(f"the grids would pass their limit of {MAX_WORK:.0e} operations")
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """An odd number of nodes on a periodic interval."""
-
-    low: float
-    length: float
-    size: int
-
-    @cached_property
-    def nodes(self) -> Array:
-        return self.low + self.length * np.arange(self.size) / self.size
-
-    @cached_property
-    def frequencies(self) -> Array:
-        return 2 * np.pi * np.arange(self.size // 2 + 1) / self.length
-
-    def matrix(self, symbol: Any) -> Array:
-        """The operator that multiplies the transform of the mass at node j by column j of `symbol`."""
-        turns = np.outer(np.arange(self.size // 2 + 1), np.arange(self.size)) % self.size
-        return np.fft.irfft(
-            np.exp(-2j * np.pi * np.arange(self.size) / self.size)[turns] * symbol, self.size, 0
-        )
-
-    def gaussian(self, mean: float, variance: float) -> Array:
-        """One too narrow for the nodes is filtered, so that it stays local until the noise has widened it."""
-        omega = self.frequencies
-        exponent = -1j * omega * (mean - self.low) - variance * omega**2 / 2
-        if variance * omega[-1] ** 2 < 30:
-            exponent -= 36 * (omega / omega[-1]) ** 12
-        return np.fft.irfft(np.exp(exponent), self.size)
-
-    def refine(self, mass: Array) -> Array:
-        return np.fft.irfft(np.fft.rfft(mass), OVERSAMPLING * self.size)
-
-
-@dataclass(frozen=True, eq=False)
-class Law:
-    frame: Frame
-    mass: Array
-    rounding: float
-
-    @cached_property
-    def density(self) -> Density:
-        frame, fine = self.frame, self.frame.refine(self.mass)
-        nodes = frame.low + frame.length * np.arange(len(fine)) / len(fine)
-        noise = self.rounding - 2 * fine[fine < 0].sum() + np.abs(self.mass[[0, -1]]).sum()
-        return Density(nodes, np.maximum(fine, 0), noise)
-
-    def transform(self, frequencies: Array) -> Any:
-        return np.exp(-1j * np.outer(frequencies, self.frame.nodes)) @ self.mass
-
-
-def _advance(change: Array, steps: int, mass: Array, budget: Budget, conserving: bool) -> tuple[Array, float]:
-    """(I + change)^steps · mass, and its rounding error, which grows until the chain has mixed."""
-    size, unit, stride, mixed = len(mass), 1e-16 * np.abs(change).sum(axis=0).max(), 1, 0
-    while steps > size // 8 and mixed < 3:
-        if unit * stride > MAX_ROUNDING:
-            raise Unmeasurable(
-                "the run is so long, and the mixing so slow, that rounding would swamp the grid"
-            )
-        budget.spend(size**3 + 10**6)
-        if steps % 2:
-            mass = mass + change @ mass
-        change = 2 * change + change @ change
-        if conserving:
-            change -= change.mean(axis=0)
-        steps, stride = steps // 2, 2 * stride
-        # The trace of P is 1 once its other eigenvalues have died. Two more squarings bury them.
-        mixed = mixed + 1 if abs(size + change.trace() - 1) < 1e-6 else 0
-    steps = 1 if mixed == 3 else steps
-    for _ in range(steps):
-        mass = mass + change @ mass
-    return mass, 2e-15 + unit * stride * steps
-
-
-Result = TypeVar("Result", bound=tuple[Law, ...])
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,37 +42,37 @@ class Evolution:
         """μ_k on the last two or three grids tried, which have room for `ahead` more steps."""
         self._check_stable(k)
         frames = self._frames(self._time(k), self._time(k + ahead), self._eta)
-        return [law for (law,) in self._refined(frames, lambda frame: (self._chain(frame, k),))]
+        return [law for (law,) in self._refined(frames, lambda frame: [self._chain(frame, k)])]
 
     def diffusion(self, t: Fraction) -> list[Law]:
         time = float(t)
         frames = self._frames(time, time, 0)
-        return [law for (law,) in self._refined(frames, lambda frame: (self._diffusion(frame, time),))]
+        return [law for (law,) in self._refined(frames, lambda frame: [self._diffusion(frame, time)])]
 
-    def both(self, k: int) -> list[tuple[Law, Law]]:
+    def both(self, k: int) -> list[list[Law]]:
         """μ_k and ν_kη on the same grids."""
         self._check_stable(k)
         time = self._time(k)
         frames = self._frames(time, time, self._eta)
-        return self._refined(frames, lambda frame: (self._chain(frame, k), self._diffusion(frame, time)))
+        return self._refined(frames, lambda frame: [self._chain(frame, k), self._diffusion(frame, time)])
 
     def log_moment(self, t: Fraction) -> list[tuple[float, float]]:
         """log E exp(W(t)²) and its error on each grid. Tails decide it, so the law is kept times exp(w²)."""
         time, room = float(t), 1 - 2 * self._variance
         totals = []
 
-        def tilted(frame: Frame) -> tuple[Law]:
+        def tilted(frame: Frame) -> list[Law]:
             law = self._diffusion(frame, time, tilt=True)
             total = law.mass.sum()
             totals.append(total)
-            return (Law(frame, law.mass / total, law.rounding * max(1, 1 / abs(total))),)
+            return [replace(law, mass=law.mass / total, rounding=law.rounding * max(1, 1 / abs(total)))]
 
-        laws = self._refined(self._frames(time, time, 0, tilt=True), tilted)
+        laws = refined(self._frames(time, time, 0, tilt=True), tilted, least=3)
         if not (min(totals[-len(laws) :]) > 0 and laws[-1][0].density.noise < 1e-2):
             raise Unmeasurable("exp(w²) varies too much over the diffusion's path for the grid")
         start = self.start**2 / room - math.log(room) / 2
         results = zip(totals[-len(laws) :], laws, strict=True)
-        return [(start + math.log(total), 2 * law.density.noise) for total, (law,) in results]
+        return [(start + math.log(total), 2 * (law.density.noise + law.doubt)) for total, (law,) in results]
 
     def visible_noise(self, k: int) -> list[tuple[float, float]]:
         """The mean over a step of ∫(E[ζ; X_t ∈ dx])²/P(X_t ∈ dx). Finer grids take more values of t."""
@@ -179,8 +81,9 @@ class Evolution:
             frame, total = law.frame, 0.0
             omega, (drift, noises, shares) = frame.frequencies[:, None], self._gradients(frame)
             largest = np.abs(noises).max()
-            for root, weight in zip(*np.polynomial.legendre.leggauss(2 * order), strict=True):
-                t = self._eta * (root + 1) / 2
+            for root, weight in zip(*np.polynomial.legendre.leggauss(2 * order + 1), strict=True):
+                part = (root + 1) / 2
+                t = self._eta * part**2  # more times early in the step, when a narrow law widens fastest
                 self.budget.spend(1000 * len(shares) * frame.size**2)
                 waves = np.exp(1j * omega * t * noises[:, None] / batch)
                 rest = np.exp(
@@ -193,9 +96,13 @@ class Evolution:
                     for factor in (waves, noises[:, None] * waves)
                 )
                 guess = np.clip(pull / np.maximum(mass, law.density.noise), -largest, largest)
-                total += weight / 2 * (guess * pull).sum()
-            results.append((total, 10 * law.density.noise * largest**2))
+                total += weight * part * (guess * pull).sum()
+            results.append((total, 10 * law.density.noise * largest**2 + law.doubt * abs(total)))
         return results
+
+    def _refined(self, frames: Iterator[Frame], compute: Callable[[Frame], list[Law]]) -> list[list[Law]]:
+        """A filtered start leaves errors of either sign, on which two grids can agree by chance."""
+        return refined(frames, compute, least=3 if self._variance < self.line.width**2 else 2)
 
     def _time(self, k: int) -> float:
         return float(min(k * self.line.problem.eta, Fraction(10**300)))
@@ -224,21 +131,21 @@ class Evolution:
     def _chain(self, frame: Frame, k: int) -> Law:
         mass, batch = frame.gaussian(self.start, self._variance), self.line.problem.batch
         if k == 0:
-            return Law(frame, mass, 2e-15)
+            return Law(frame, mass)
         self._afford(frame)
         omega, (drift, noises, shares) = frame.frequencies[:, None], self._gradients(frame)
         exponent = self._eta * (1j * omega * drift - omega**2 / self.line.beta)
         if batch and self.noisy:
             self.budget.spend(500 * len(shares) * frame.size**2)
             exponent += batch * self._log_wave(noises, shares, omega * self._eta / batch)
-        return Law(frame, *_advance(frame.matrix(np.expm1(exponent)), k, mass, self.budget, True))
+        return advance(frame, frame.matrix(np.expm1(exponent)), k, mass, self.budget)
 
     def _diffusion(self, frame: Frame, time: float, tilt: bool = False) -> Law:
         room = 1 - 2 * self._variance * tilt
         mass = frame.gaussian(self.start / room, self._variance / room)
         if time == 0:
-            return Law(frame, mass, 2e-15)
-        self._afford(frame)
+            return Law(frame, mass)
+        self._afford(frame, MAX_SIZE // 3 if tilt else MAX_SIZE)
         derivative = -1j * frame.frequencies[:, None] + 2 * tilt * frame.nodes
         generator = frame.matrix(
             (derivative**2 + 2 * tilt) / self.line.beta - self._gradients(frame)[0] * derivative
@@ -247,32 +154,12 @@ class Evolution:
         step = change = generator * math.ldexp(time, -halvings)
         for order in range(7, 1, -1):  # exp(step) − I, by Horner's rule
             change = step + step @ change / order
-        return Law(frame, *_advance(change, 2**halvings, mass, self.budget, not tilt))
+        return advance(frame, change, 2**halvings, mass, self.budget, conserving=not tilt)
 
-    def _afford(self, frame: Frame) -> None:
-        if frame.size > MAX_SIZE:
-            raise Unmeasurable(f"the law needs a grid of more than {MAX_SIZE} nodes")
+    def _afford(self, frame: Frame, limit: int = MAX_SIZE) -> None:
+        if frame.size > limit:
+            raise Unmeasurable(f"the law needs a grid of more than {limit} nodes")
         self.budget.spend(1000 * frame.size**2 + 10**7)
-
-    def _refined(self, frames: Iterator[Frame], compute: Callable[[Frame], Result]) -> list[Result]:
-        """Results on finer and wider grids, until two agree. Larger grids settle for less."""
-        results: list[Result] = []
-        change = math.inf
-        with np.errstate(all="ignore"):
-            for frame in frames:
-                results.append(compute(frame))
-                if len(results) > 1:
-                    probes = results[-2][0].frame.frequencies[:64]
-                    pairs = zip(*results[-2:], strict=True)
-                    earlier = change
-                    change = np.max([np.abs(a.transform(probes) - b.transform(probes)) for a, b in pairs])
-                    if change < 1e-7 + 10 * max(law.rounding for law in results[-1]):
-                        return results[-2:]
-                    if len(results) > 2 and change < min(1e-7 * (frame.size / 80) ** 5, 1e-3):
-                        return results[-3:]
-                    if len(results) > 3 and not change < max(earlier / 2, 1e-2):
-                        break
-        raise Unmeasurable("finer and finer grids do not agree")
 
     def _frames(self, time: float, horizon: float, eta: float, tilt: bool = False) -> Iterator[Frame]:
         """Grids that resolve the law at `time`, and hold it until `horizon`."""

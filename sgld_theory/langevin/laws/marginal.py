@@ -16,7 +16,8 @@ from sgld_theory.langevin.laws.density import (
     measured,
     square_distance,
 )
-from sgld_theory.langevin.laws.evolution import Budget, Evolution
+from sgld_theory.langevin.laws.evolution import Evolution
+from sgld_theory.langevin.laws.fourier import Budget
 from sgld_theory.langevin.laws.line import Gibbs, Line
 from sgld_theory.langevin.laws.measurement import GRID, Measurement, around
 from sgld_theory.langevin.problem import Array
@@ -92,11 +93,11 @@ class Marginal:
         results = []
         for gibbs in self.gibbs:
             rise, mass = self.line.beta * (change @ gibbs.losses), gibbs.law.mass
-            size = np.abs(rise) @ mass
+            size = self.line.beta * (np.abs(change) @ np.abs(gibbs.losses) @ mass)
             rise -= rise @ mass
             if (value := log_sum(-gibbs.potential - rise)) < 1e-3:
                 small = np.clip(rise, -1, 1)
                 far = np.exp(-gibbs.potential - rise) - mass * (1 - rise)
                 value = math.log1p(np.where(rise == small, mass * (np.expm1(-small) + small), far).sum())
-            results.append((value, gibbs.rounding * (value + math.sqrt(abs(value)) * size)))
+            results.append((value, gibbs.rounding * (value + math.sqrt(abs(value)) * (1 + size))))
         return measured(results).at_least()

@@ -23,7 +23,7 @@ from sgld_theory.langevin.laws.density import (
     mutual_divergence,
     square_distance,
 )
-from sgld_theory.langevin.laws.evolution import Budget
+from sgld_theory.langevin.laws.fourier import Budget
 from sgld_theory.langevin.laws.line import Growth, Line
 from sgld_theory.langevin.laws.marginal import Marginal
 from sgld_theory.langevin.laws.measurement import GRID, Measurement, Unmeasurable, around
