@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sgld_theory.api.auditing import audit
     from sgld_theory.api.checking import bound, mutate, sweep, verify
     from sgld_theory.api.loading import load_derivation
+    from sgld_theory.api.planning import plan
     from sgld_theory.errors import InputError
     from sgld_theory.expr import vocabulary
     from sgld_theory.expr.calculus import derivative
@@ -34,6 +35,7 @@ _HOMES = {
     "api.auditing": ["audit"],
     "api.checking": ["bound", "mutate", "sweep", "verify"],
     "api.loading": ["load_derivation"],
+    "api.planning": ["plan"],
     "api.proving": ["prove"],
     "api.simulation": ["simulate"],
     "errors": ["InputError"],
