@@ -1,0 +1,96 @@
+"""The steps of a proof as lines to read. The export of its solver queries."""
+
+from collections.abc import Iterator, Sequence
+
+from sgld_theory.prover import signs
+from sgld_theory.prover.algebra import Poly
+from sgld_theory.prover.context import Step
+from sgld_theory.prover.rules import FRESH
+
+_WIDTH, _LINES = 160, 40
+
+
+def queries(steps: Sequence[Step]) -> tuple[str, ...]:
+    found = (query for step in steps for query in (*queries(step.inner), step.query))
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def lines(steps: Sequence[Step]) -> tuple[str, ...]:
+    text = [line.replace(FRESH, "ξ") for line in _lines(steps)]
+    if len(text) > _LINES:
+        text[: 1 - _LINES] = [f"({len(text) + 1 - _LINES} earlier steps are not shown.)"]
+    return tuple(text)
+
+
+def _lines(steps: Sequence[Step]) -> Iterator[str]:
+    for before, step in zip([Step(""), *steps], steps, strict=False):
+        fact = _relation(step.poly, step.signs)
+        inner = ["  " + line for line in _lines(step.inner)]
+        match step.rule:
+            case "goal" if before.rule != "suppose" and step.signs:
+                yield f"The claim reduces to {fact}" + (
+                    ", which is shown." if before.rule else ", which is plain."
+                )
+            case "goal" if not step.signs:
+                yield "These assumptions cannot all hold."
+            case "combine":
+                parts = [
+                    _short(p)
+                    for p in dict.fromkeys(step.uses)
+                    if len(p) > 1 and p.monic[1] != step.poly.monic[1]
+                ]
+                if len(parts) > 1:
+                    yield f"{fact}, by the signs of {' and '.join(parts)}."
+            case "integer":
+                yield f"{fact}, by rounding to an integer."
+            case "cases":
+                yield from (*_lines(step.inner), f"In both cases, {fact}.")
+            case "case":
+                yield from (f"In the case {fact}:", *inner)
+            case "suppose" if [inside.rule for inside in step.inner] == ["solver"]:
+                yield f"{fact}, by real arithmetic (z3){_lemmas(step.inner[0])}."
+            case "suppose" if inner:
+                yield from (
+                    f"Suppose {_relation(step.poly, signs.ANY & ~step.signs)}.",
+                    *inner,
+                    f"So {fact}.",
+                )
+            case "solver":
+                yield f"Real arithmetic (z3) gives a contradiction{_lemmas(step)}."
+            case "descend" | "minimise":
+                f, x, t, low, high = map(_short, step.uses)
+                place = f"at some {t} between {low} and {high}"
+                event = "falls towards " + x if step.rule == "descend" else "has a negative minimum"
+                yield from (
+                    f"By the mean value theorem, {f}, as a function of {x}, {event} {place}. But there:",
+                    *inner,
+                )
+            case "goal" | "suppose" | "aside":
+                pass
+            case _:
+                yield f"{fact}, as {step.rule}."
+
+
+def _lemmas(step: Step) -> str:
+    used = [
+        f"{_relation(lemma.poly, lemma.signs)} ({lemma.rule})"
+        if lemma.signs != signs.ANY
+        else f"{_short(lemma.poly)} has the sign of {_short(lemma.uses[0])} ({lemma.rule})"
+        for lemma in step.inner[:4]
+    ]
+    more = f"; and {len(step.inner) - 4} more bounds on exp and log" if len(step.inner) > 4 else ""
+    return f", given that {'; '.join(used)}{more}" if used else ""
+
+
+def _relation(p: Poly, possible: int) -> str:
+    if possible not in signs.RELATION:
+        return "a contradiction"
+    left, right = Poly(term for term in p if term[1] > 0), -Poly(term for term in p if term[1] < 0)
+    if right and not left.names and right.names:
+        left, right, possible = right, left, signs.OPPOSITE[possible]
+    return f"{_short(left)} {signs.RELATION[possible]} {_short(right)}"
+
+
+def _short(p: Poly) -> str:
+    text = str(p) if len(p) <= 12 else f"{Poly(list(p)[:4])} + …"
+    return text if len(text) <= _WIDTH else text[:_WIDTH] + "…"

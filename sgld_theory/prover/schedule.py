@@ -1,0 +1,206 @@
+"""An order in which to choose variables, so that each relation becomes a bound on its last variable."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sgld_theory.expr.term import ONE, ZERO, Relation, Term, exp, log
+from sgld_theory.prover.floats import at_ones
+
+_FLIPPED = {"<=": ">=", "<": ">"}
+
+
+@dataclass(frozen=True)
+class Bound:
+    """slope*(x - root) op 0, where op is >=, > or ==. It guides a choice, and need not be exact."""
+
+    slope: Term
+    root: Term
+    op: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    bounds: tuple[Bound, ...]
+    relations: tuple[Relation, ...]  # those that this variable completes
+
+
+@lru_cache(maxsize=50_000)
+def names(term: Term) -> frozenset[str]:
+    return frozenset([term.name]) if term.op == "variable" else frozenset().union(*map(names, term.args))
+
+
+def names_of(relation: Relation) -> frozenset[str]:
+    return names(relation.left) | names(relation.right)
+
+
+def definitions(relations: Iterable[Relation]) -> dict[Relation, str]:
+    """The equations that define a variable, each with that variable."""
+    owners: dict[Relation, str] = {}
+    for relation in relations:
+        for x, formula in (relation.left, relation.right), (relation.right, relation.left):
+            alone = relation.op == "==" and x.op == "variable" and x.name not in names(formula)
+            if alone and relation not in owners and x.name not in owners.values():
+                owners[relation] = x.name
+    return owners
+
+
+@lru_cache(maxsize=64)
+def schedule(
+    relations: tuple[Relation, ...], extra: frozenset[str], look_ahead: bool = False
+) -> tuple[Stage, ...]:
+    """With `look_ahead`, earlier variables are also bounded so as to leave room for later ones."""
+    owners = definitions(relations)
+    waiting: dict[str, dict[Relation, None]] = {
+        name: {} for name in sorted(extra.union(*map(names_of, relations)))
+    }
+    for relation in relations:
+        for name in names_of(relation):
+            waiting[name][relation] = None
+    costs = {name: _cost(name, waiting[name], owners) for name in waiting}
+    stages, given, room = [], set(relations), 4 * len(relations) if look_ahead else 0
+    while costs:
+        name = min(costs, key=costs.__getitem__)
+        own = tuple(waiting.pop(name))
+        del costs[name]
+        bounds = tuple(bound for relation in own if (bound := solve(relation, name)))
+        stages.append(Stage(name, bounds, tuple(relation for relation in own if relation in given)))
+        implied = _implied(bounds)[:room] if room else []
+        room -= len(implied)
+        for relation in [*own, *implied]:
+            for other in names_of(relation) - {name}:
+                waiting[other].pop(relation, None) if relation in own else waiting[other].setdefault(relation)
+        for other in frozenset().union(*map(names_of, own)) - {name}:
+            costs[other] = _cost(other, waiting[other], owners)
+    return tuple(reversed(stages))
+
+
+def _sides(bounds: Iterable[Bound]) -> tuple[list[Bound], list[Bound]]:
+    slopes = [(bound, at_ones(bound.slope)) for bound in bounds if bound.op != "=="]
+    return [b for b, slope in slopes if not slope < 0], [b for b, slope in slopes if not slope > 0]
+
+
+def _implied(bounds: tuple[Bound, ...]) -> list[Relation]:
+    """Fourier-Motzkin elimination."""
+    lower, upper = ([b for b in side if abs(at_ones(b.slope)) > 0] for side in _sides(bounds))
+    fixed = [bound for bound in bounds if bound.op == "=="]
+    if fixed:
+        pairs = [(b, fixed[0]) for b in lower + fixed[1:]] + [(fixed[0], b) for b in upper]
+    else:
+        pairs = [(low, high) for low in lower for high in upper]
+    ops = [
+        ">" if ">" in (low.op, high.op) else "==" if low.op == high.op == "==" else ">="
+        for low, high in pairs
+    ]
+    return [Relation(high.root, op, low.root) for (low, high), op in zip(pairs, ops, strict=True)]
+
+
+def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str]) -> float:
+    """Roughly, the chance that no value is left for this variable if it is chosen last."""
+    cost, bounds = 0.0, []
+    for relation in relations:
+        bound = solve(relation, name)
+        if len(names_of(relation)) > 1 and (bound is None or owners.get(relation, name) != name):
+            cost += 1000 if relation.op == "==" else 0.5 if relation.op == "!=" else 20
+        elif bound:
+            bounds.append(bound)
+            cost += 0.01 * (name not in (relation.left.name, relation.right.name))
+    equations = sum(bound.op == "==" for bound in bounds)
+    if equations:
+        return (
+            cost + 1000 * (equations - 1) + sum(5 if names(b.root) else 0.5 for b in bounds if b.op != "==")
+        )
+    lower, upper = _sides(bounds)
+    moving = [(bool(names(low.root)), bool(names(high.root)), low.root) for low in lower for high in upper]
+    return cost + sum(0 if not (a or b) else 1 if root == ZERO else 2 + a * b for a, b, root in moving)
+
+
+@lru_cache(maxsize=20_000)
+def solve(relation: Relation, name: str) -> Bound | None:
+    left, op, right = relation.left, relation.op, relation.right
+    if op == "!=":
+        return None
+    if op in _FLIPPED:
+        left, op, right = right, _FLIPPED[op], left
+    if name not in names(left):
+        return _isolate(right, left, name, -ONE, op)
+    return (
+        _isolate(left - right, ZERO, name, ONE, op)
+        if name in names(right)
+        else _isolate(left, right, name, ONE, op)
+    )
+
+
+def _isolate(term: Term, other: Term, name: str, slope: Term, op: str) -> Bound | None:
+    """Solve slope*(term - other) op 0, where only `term` holds the variable."""
+    if term.op == "variable":
+        return Bound(slope, other, op)
+    holders = [i for i, arg in enumerate(term.args) if name in names(arg)]
+    if len(holders) > 1:
+        return _linear_in_some_part(term, other, name, slope, op)
+    inner, rest = term.args[holders[0]], term.args[-1 - holders[0]]
+    match term.op, holders[0]:
+        case "add", _:
+            other = other - rest
+        case "sub", 0:
+            other = other + rest
+        case "sub", 1:
+            other, slope = rest - other, -slope
+        case "neg", _:
+            other, slope = -other, -slope
+        case "mul", _:
+            other, slope = other / rest, slope * rest
+        case "div", 0:
+            other, slope = other * rest, slope * rest
+        case "div", 1:
+            other, slope = rest / other, -slope * rest
+        case "sqrt", _:
+            other = other * abs(other)
+        case "log", _:
+            other = exp(other)
+        case "exp", _:
+            other = log(other)
+        case "pow", 0:
+            other, slope = other ** (1 / rest), slope * rest
+        case "pow", 1:
+            other, slope = log(other) / log(rest), slope * log(rest)
+        case "abs" | "max" | "min", _:
+            pass
+        case _:
+            return None
+    return _isolate(inner, other, name, slope, op)
+
+
+def _linear_in_some_part(term: Term, other: Term, name: str, slope: Term, op: str) -> Bound | None:
+    for part in term.subterms():
+        if part.op in ("variable", "sqrt", "pow", "log", "exp") and name in names(part) and part != term:
+            if line := _linear(term, part, name, {}):
+                return _isolate(part, (other - line[1]) / line[0], name, slope * line[0], op)
+    return None
+
+
+_Line = tuple[Term, Term] | None
+
+
+def _linear(term: Term, part: Term, name: str, done: dict[Term, _Line]) -> _Line:
+    """(a, b) with term = a*part + b, where neither holds the variable."""
+    if term == part or name not in names(term):
+        return (ONE, ZERO) if term == part else (ZERO, term)
+    if term not in done:
+        done[term] = None
+        lines = [
+            _linear(arg, part, name, done)
+            for arg in term.args
+            if term.op in ("add", "sub", "neg", "mul", "div")
+        ]
+        match term.op, lines:
+            case "neg", [(a, b)]:
+                done[term] = -a, -b
+            case "add" | "sub", [(a, b), (c, d)]:
+                done[term] = term.with_args(a, c), term.with_args(b, d)
+            case "mul" | "div", [(a, b), (c, d)] if c is ZERO:
+                done[term] = term.with_args(a, d), term.with_args(b, d)
+            case "mul", [(a, b), (c, d)] if a is ZERO:
+                done[term] = b * c, b * d
+    return done[term]

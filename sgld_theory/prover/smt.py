@@ -1,0 +1,189 @@
+"""Trusted. Questions for z3, written as SMT-LIB so that any solver can check them again.
+
+Each root, exp and log becomes a real variable, of which the solver is told only true things. So `unsat` proves
+a contradiction, and `sat` proves nothing: its model is only a hint for the search.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
+from typing import Any
+
+from sgld_theory.expr.evaluate import ball
+from sgld_theory.prover import signs
+from sgld_theory.prover.algebra import ONE, ZERO, Atom, Exponent, Monomial, Poly, fraction
+from sgld_theory.prover.context import Context, Step
+from sgld_theory.prover.lemmas import Lemma
+from sgld_theory.prover.rules import instance
+from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
+
+_MAX_DEGREE = 36  # beyond it, each power of an atom is a variable of its own
+_SECONDS = 1.0  # a backstop: the real limit is `work`
+
+
+@dataclass
+class Solver:
+    """One z3 session for each claim, so that no verdict depends on the claims before it."""
+
+    @cached_property
+    def session(self) -> Any:
+        import z3
+
+        return z3.Context()
+
+    def check(self, query: str, work: int, tactic: str) -> dict[str, Fraction] | bool | None:
+        """False if the query is unsatisfiable, else a model's rational values, or None if z3 gives up."""
+        import z3
+
+        solver = z3.Tactic(tactic, self.session).solver()
+        solver.set(rlimit=work, timeout=int(1000 * _SECONDS))
+        solver.from_string(query)
+        answer = solver.check()
+        if answer != z3.sat:
+            return False if answer == z3.unsat else None
+        model = solver.model()
+        values = {symbol.name(): model[symbol] for symbol in model if symbol.arity() == 0}
+        return {
+            name: Fraction((value.approx(30) if z3.is_algebraic_value(value) else value).as_string())
+            for name, value in values.items()
+            if z3.is_real(value) or z3.is_int(value)
+        }
+
+
+def numeral(value: Fraction | int) -> str:
+    size = (
+        f"{abs(value)}.0" if value.denominator == 1 else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    )
+    return f"(- {size})" if value < 0 else size
+
+
+def joined(op: str, parts: Sequence[str], empty: str) -> str:
+    return f"({op} {' '.join(parts)})" if len(parts) > 1 else parts[0] if parts else empty
+
+
+def signed(formula: str, possible: int) -> str:
+    if possible in (0, ANY):
+        return "true" if possible else "false"
+    op = {"==": "=", "!=": "distinct"}.get(signs.RELATION[possible], signs.RELATION[possible])
+    return f"({op} {formula} 0.0)"
+
+
+@dataclass
+class _Encoding:
+    context: Context
+    roots: dict[Atom, Exponent | None]  # an atom's variable is the atom to this power
+    symbols: dict[tuple[Atom, Exponent], str] = field(default_factory=dict)
+
+    def powers(self, monomial: Monomial) -> dict[tuple[Atom, Exponent], int]:
+        rooted = ((atom, n, self.roots[atom] or n) for atom, n in monomial)
+        return {(atom, root): n // root for atom, n, root in rooted}
+
+    def sign(self, terms: Iterable[tuple[Monomial, Any]], possible: int) -> str:
+        """That a sum has one of these signs. Denominators are cleared by a positive factor."""
+        rows = [(self.powers(monomial), c) for monomial, c in terms]
+        lifts = {pair: -min(row.get(pair, 0) for row, _ in rows) for row, _ in rows for pair in row}
+        for pair, k in lifts.items():
+            lifts[pair] = 0 if k < 0 else k if self.context.monomial_sign((pair,)) == POSITIVE else k + k % 2
+        parts = []
+        for row, c in rows:
+            factors = [] if c == 1 else [numeral(fraction(c))]
+            for pair, k in lifts.items():
+                factors += [self.symbols.setdefault(pair, f"v{len(self.symbols)}")] * (row.get(pair, 0) + k)
+            parts.append(joined("*", factors, "1.0"))
+        return signed(joined("+", parts, "0.0"), possible)
+
+    def definition(self, atom: Atom) -> list[str]:
+        def gap(arg: Poly, possible: int) -> str:
+            return self.sign([(((atom, 1),), ONE.terms[()]), *-arg], possible)
+
+        if atom.kind == "parity":
+            return [f"(or {gap(ONE, NULL)} {gap(-ONE, NULL)})"]
+        if atom.kind in ("max", "min"):
+            side = NONNEGATIVE if atom.kind == "max" else signs.NONPOSITIVE
+            return [
+                *(gap(arg, side) for arg in atom.args),
+                f"(or {' '.join(gap(arg, NULL) for arg in atom.args)})",
+            ]
+        return [gap(atom.args[0], NULL)] if atom.kind == "base" else []
+
+
+def _exponents(polys: Iterable[Poly], found: dict[Atom, set[Exponent]]) -> dict[Atom, set[Exponent]]:
+    for atom, n in (pair for p in polys for monomial in p.terms for pair in monomial):
+        new = atom not in found
+        found.setdefault(atom, set()).add(n)
+        if new and atom.kind in ("base", "max", "min", "parity"):
+            found[atom].add(1)
+            _exponents(atom.args if atom.kind != "parity" else (), found)
+    return found
+
+
+def _root(atom: Atom, exponents: set[Exponent]) -> Exponent | None:
+    below = lcm(*(n.denominator for n in exponents))
+    root = Fraction(gcd(*(int(n * below) for n in exponents)) if atom.kind == "exp" else 1, below)
+    return root if max(map(abs, exponents)) <= _MAX_DEGREE * root else None
+
+
+def _enclosure(symbol: str, atom: Atom, n: Exponent) -> list[str]:
+    value = ball(atom.term**n, {})
+    if not 1e-60 < abs(value) < 1e60:
+        return []
+    middle = Fraction(f"{float(value):.13e}")  # far closer to the value than the margin below
+    margin = abs(middle) / 10**12
+    narrow = value.rel_accuracy_bits() > 64
+    return [f"(<= {numeral(middle - margin)} {symbol} {numeral(middle + margin)})"] if narrow else []
+
+
+def contradict(
+    context: Context,
+    facts: Sequence[Poly],
+    lemmas: Sequence[tuple[Lemma, Mapping[str, Poly]]],
+    solver: Solver,
+    work: int,
+    tactic: str = "qfnra-nlsat",
+) -> dict[tuple[Atom, Exponent], Fraction] | None:
+    """Ask whether the known signs of `facts` contradict one another and the lemmas. If not, return any model."""
+    instances = [(lemma, *instance(context, lemma, values)) for lemma, values in lemmas]
+    context.check(*facts)
+    exponents = _exponents([*facts, *(p for _, *pair in instances for p in pair)], {})
+    code = _Encoding(context, {atom: _root(atom, ns) for atom, ns in exponents.items()})
+    lines = [code.sign(p, context.sign(p)) for p in facts]
+    for lemma, term, pivot in instances:
+        cases = zip(lemma.signs, (NEGATIVE, NULL, POSITIVE), strict=True)
+        both = [
+            f"(and {code.sign(term, s)} {code.sign(pivot, t)})" for s, t in cases if t & context.sign(pivot)
+        ]
+        lines.append(joined("or", both, "false"))
+    lines += [line for atom in exponents for line in code.definition(atom)]
+    for (atom, n), symbol in code.symbols.items():
+        lines.append(signed(symbol, context.monomial_sign(((atom, n),))))
+        lines += (
+            _enclosure(symbol, atom, n)
+            if not atom.names and (atom.kind != "base" or not code.roots[atom])
+            else []
+        )
+    query = "\n".join([
+        "(set-logic QF_NRA)",
+        *(f"(declare-const {v} Real) ; {_comment(atom, n)}" for (atom, n), v in code.symbols.items()),
+        *(f"(assert {line})" for line in lines if line != "true"),
+        "(check-sat)",
+    ])  # fmt: skip
+    model = solver.check(query, work, tactic)
+    if model is False:
+        used = tuple(
+            Step(lemma.name, term, _term_signs(context, lemma, pivot), (pivot,))
+            for lemma, term, pivot in instances
+        )
+        context.learn(ZERO, 0, Step("solver", uses=tuple(facts), inner=used, query=query))
+    if not isinstance(model, dict):
+        return None
+    return {pair: model.get(symbol, Fraction(1)) for pair, symbol in code.symbols.items()}
+
+
+def _term_signs(context: Context, lemma: Lemma, pivot: Poly) -> int:
+    return sum({lemma.signs[value + 1] for value in signs.members(context.sign(pivot))})
+
+
+def _comment(atom: Atom, n: Exponent) -> str:
+    return ascii(str(atom.term if n == 1 else atom.term**n)[:100])[1:-1]

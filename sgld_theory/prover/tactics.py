@@ -1,0 +1,179 @@
+"""The proof search on one branch: elimination, the solver, cases and calculus, by rising effort."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from sgld_theory.expr.term import Relation
+from sgld_theory.prover import lemmas, rules, signs
+from sgld_theory.prover.algebra import Atom, Poly, Unproved, constant, factor, raised
+from sgld_theory.prover.branch import Branch, Budget, Cloud
+from sgld_theory.prover.context import Context
+from sgld_theory.prover.elimination import Path, as_move, eliminate, exp_splits
+from sgld_theory.prover.mean_value import by_calculus
+from sgld_theory.prover.normal import log
+from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
+from sgld_theory.prover.solving import by_solver, inside
+
+
+class Search:
+    """One attempt on a claim. `sign` and `finish` are the helpers that the core calls."""
+
+    def __init__(
+        self, cloud: Cloud, resample: Callable[[tuple[Relation, ...]], Cloud], budget: Budget, effort: int
+    ) -> None:
+        self.cloud, self.resample, self.budget, self.effort = cloud, resample, budget, effort
+        self.branches: dict[Context, Branch] = {}
+        self.nesting = 0
+
+    def branch(self, context: Context, sampled: bool = True) -> Branch:
+        if context not in self.branches:
+            self.branches[context] = (
+                self.branch(context.parent).child(context, sampled)
+                if context.parent
+                else Branch(context, self.cloud, self.budget, None, self.resample)
+            )
+        return self.branches[context]
+
+    def sign(self, context: Context, p: Poly, wanted: int) -> None:
+        """A side condition, which is usually easy or false."""
+        branch = self.branch(context)
+        if (
+            self.nesting > 3
+            or branch.doubts(p, wanted)
+            or (not wanted & NULL and branch.cloud.signs(p) & NULL and not self.effort)
+        ):
+            return
+        self.nesting += 1
+        try:
+            self._settle(branch)
+            if not eliminate(branch, p, wanted, Path(0)) and (branch.cloud.count or not self.effort):
+                self.show(branch, p, wanted, self.effort if self.nesting == 1 else 0, depth=2)
+        finally:
+            self.nesting -= 1
+
+    def finish(self, context: Context, p: Poly, wanted: int) -> None:
+        branch = self.branch(context)
+        self._settle(branch)
+        self.show(branch, p, wanted, self.effort)
+
+    def _settle(self, branch: Branch) -> None:
+        """Draw the plain consequences of new facts: the signs of atoms, and bounds on integers."""
+        context = branch.context
+        for fact in branch.facts():
+            if ("settled", fact) in branch.tried:
+                continue
+            branch.tried["settled", fact] = 0
+            for x in fact.atoms:
+                move = as_move(fact, x) if context.atom_sign(x) not in (POSITIVE, NEGATIVE, NULL) else None
+                if (
+                    move
+                    and context.sign(move.slope) in (POSITIVE, NEGATIVE)
+                    and context.sign(move.rest) != ANY
+                ):
+                    context.combine(raised(x, move.degree), [[fact], [-move.rest]], scale=move.slope)
+            if fact.names <= context.integers and signs.within(context.sign(fact), NONNEGATIVE):
+                with suppress(Unproved):
+                    bound = context.round(fact)
+                    branch.extra += [bound] if bound.monic[1] != fact.monic[1] else []
+
+    def show(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int = 0) -> bool:
+        """`depth` counts the cases and derivatives that led here."""
+        if branch.knows(p, wanted):
+            return True
+        if branch.doubts(p, wanted):
+            return False
+        self._settle(branch)
+        for tactic in (
+            lambda: self._rewritten(branch, p, wanted, effort, depth),
+            lambda: eliminate(branch, p, wanted, Path(min(effort, 1))),
+            lambda: by_solver(branch, p, wanted, 0),
+            lambda: effort and depth < 5 and self._by_cases(branch, p, wanted, effort, depth),
+            lambda: effort and depth < 5 and self._reduced(branch, p, wanted, effort, depth),
+            lambda: effort and by_solver(branch, p, wanted, 1),
+            lambda: effort and depth < 4 and by_calculus(self, branch, p, wanted, effort, depth),
+            lambda: effort > 1 and depth < 2 and by_solver(branch, p, wanted, 2),
+        ):
+            with suppress(Unproved):
+                if tactic() and branch.knows(p, wanted):
+                    return True
+        return False
+
+    def _rewritten(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int) -> bool:
+        """Settle maxima, and put the values that a case fixes inside roots, exps and logs."""
+        context, values = branch.context, _fixed(branch)
+        names = {x.name for x in values}
+
+        def stale(q: Poly) -> bool:
+            return any(
+                atom.kind in ("max", "min") or (atom.args and atom.names & names) for atom in inside(q)
+            )
+
+        if not branch.parent or ("rewritten", p) in branch.tried:
+            return False
+        if "rewritten" not in branch.tried:
+            branch.tried["rewritten"] = 0
+            for fact in filter(stale, branch.facts()):
+                with suppress(Unproved):
+                    branch.extra.append(rules.rewrite(context, fact, values))
+        q = rules.rewrite(context, p, values) if stale(p) else p
+        branch.tried["rewritten", p] = branch.tried["rewritten", q] = 0
+        if q != p and self.show(branch, q, wanted, effort, depth):
+            rules.rewrite(context, p, values)
+        return True
+
+    def _reduced(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int) -> bool:
+        """Drop the factors whose signs are plain, or take logarithms."""
+        context = branch.context
+        c, least, factors = factor(p)
+        lead, hard = Poly([(least, c)]), [f for f, _ in factors if context.sign(f) & NONZERO == NONZERO]
+        if (
+            (least or len(factors) > 1)
+            and len(hard) == 1
+            and (side := branch.cloud.signs(hard[0]) & NONZERO) != NONZERO
+        ):
+            if self.show(branch, hard[0], side | (wanted & NULL), effort, depth):
+                context.combine(p, [[lead, *(f for f, k in factors for _ in range(k))]])
+                return True
+        for above, below in exp_splits(p):
+            if all(eliminate(branch, side, POSITIVE, Path(0)) for side in (above, below)):
+                if self.show(branch, log(context, above) - log(context, below), wanted, effort, depth + 1):
+                    rules.apply(context, lemmas.LOG_RISES, x=above, y=below)
+                    return True
+        return False
+
+    def _by_cases(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int) -> bool:
+        for pivot, first in _pivots(branch, p):
+            branch.cases(
+                p, pivot, first, lambda case: self.show(self.branch(case), p, wanted, effort, depth + 1)
+            )
+            return True
+        return False
+
+
+def _fixed(branch: Branch) -> dict[Atom, Poly]:
+    """Variables whose values are given by the equations of cases."""
+    values = _fixed(branch.parent) if branch.parent and branch.parent.parent else {}
+    for fact in branch.context.premises if branch.parent else ():
+        for x in fact.atoms if branch.context.sign(fact) == NULL else ():
+            move = as_move(fact, x) if x.kind == "variable" and x not in values else None
+            if move and move.degree == 1 and move.slope.rational and x.name not in move.rest.names:
+                values[x] = move.rest * constant(-1 / move.slope.rational)
+                break
+    return values
+
+
+def _pivots(branch: Branch, p: Poly) -> Iterator[tuple[Poly, int]]:
+    context = branch.context
+    related = [fact for fact in branch.facts() if fact.names & p.names]
+    for atoms in inside(p), inside(*related):
+        for atom in sorted(atoms, key=lambda atom: (len(atom), atom)):
+            if (
+                atom.kind in ("max", "min")
+                and context.sign(gap := atom.args[0] - atom.args[1]) & NONZERO == NONZERO
+            ):
+                yield gap, NONNEGATIVE
+    for fact in related:  # an integer is at its bound, or a step away
+        if fact.names <= p.names and context.is_integer(fact) and context.sign(fact) == NONNEGATIVE:
+            yield fact, NULL
