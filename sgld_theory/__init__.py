@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sgld_theory.api.auditing import audit
     from sgld_theory.api.checking import bound, mutate, sweep, verify
+    from sgld_theory.api.exporting import latex
     from sgld_theory.api.loading import load_derivation
     from sgld_theory.api.planning import plan
+    from sgld_theory.api.reporting import plot, report
     from sgld_theory.errors import InputError
     from sgld_theory.expr import vocabulary
     from sgld_theory.expr.calculus import derivative
@@ -34,9 +36,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.auditing": ["audit"],
     "api.checking": ["bound", "mutate", "sweep", "verify"],
+    "api.exporting": ["latex"],
     "api.loading": ["load_derivation"],
     "api.planning": ["plan"],
     "api.proving": ["prove"],
+    "api.reporting": ["plot", "report"],
     "api.simulation": ["simulate"],
     "errors": ["InputError"],
     "expr.calculus": ["derivative"],

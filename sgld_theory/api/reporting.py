@@ -1,0 +1,208 @@
+"""`report`, the main job, and `plot`, as functions."""
+
+from __future__ import annotations
+
+import platform
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sgld_theory.api.checking import ProblemLike
+from sgld_theory.api.exporting import make_folder, write_text
+from sgld_theory.api.loading import BUNDLED, DerivationLike, load_derivation
+from sgld_theory.checks.binding import best_binding, supplied
+from sgld_theory.checks.results import Verification
+from sgld_theory.checks.verify import verify_all
+from sgld_theory.errors import InputError
+from sgld_theory.expr import vocabulary
+from sgld_theory.expr.term import Term
+from sgld_theory.langevin.experiment import Experiment, Measurement, Unmeasurable, ladder
+from sgld_theory.langevin.problem import Problem, load_problem
+from sgld_theory.langevin.sampler import Diverged
+from sgld_theory.proof import audit as engine
+from sgld_theory.proof.bound import OutsideHypotheses, Value, complete, obstacle, value_of
+from sgld_theory.proof.compare import compare
+from sgld_theory.proof.derivation import Derivation
+from sgld_theory.proof.findings import Audit
+from sgld_theory.proof.judge import Judge, Progress
+from sgld_theory.render.contents import Report, RiskBound, Study
+from sgld_theory.render.latex import export
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEFAULT_PROBLEM = Path(__file__).parents[1] / "data" / "breast_cancer.toml"
+_TIMEOUT = 10.0  # seconds for each claim, as in `audit`
+_MOST_POINTS = 30  # on a curve
+_LIBRARIES = ("sgld-theory", "z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy", "numba")
+
+
+def report(
+    *derivations: DerivationLike,
+    problem: ProblemLike | None = None,
+    output: str | PathLike[str] | None = "report",
+    chains: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Report:
+    """Audit each derivation, and bound and measure it on a problem: by default, all that is bundled.
+
+    The folder `output` gets report.html, and a LaTeX document for each derivation. With None, nothing is written.
+    """
+    sources = derivations or BUNDLED
+    papers = list(map(load_derivation, sources))
+    _check_names(papers)
+    chosen = problem if isinstance(problem, Problem) else load_problem(problem or DEFAULT_PROBLEM)
+    if output is not None:
+        make_folder(Path(output))
+
+    verifications, experiment = verify_all(papers, chosen, chains=chains, seed=seed, progress=progress)
+    studies = tuple(map(Study, _audits(papers, progress), verifications))
+    steps = ladder(chosen.k)
+    steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
+    risk = verifications[0].excess_risk
+    found = Report(
+        problem=chosen,
+        studies=studies,
+        excess_risk=risk,
+        risk_curve=dict(_risk_curve(experiment, steps, progress)) if risk else {},
+        bounds=_risk_bounds(studies, steps),
+        seed=seed,
+        command=_command(derivations, problem, output, chains, seed),
+        versions={name: version(name) for name in _LIBRARIES} | {"Python": platform.python_version()},
+    )
+    return found if output is None else _write(found, Path(output), isinstance(problem, Problem), progress)
+
+
+def plot(result: Report | Verification) -> Figure:
+    """A report's bounds and measured risk against k, or the slack of each statement in a verification."""
+    from sgld_theory.render import plots
+
+    if not isinstance(result, Report | Verification):
+        raise InputError(f"plot takes what report or verify returns, not {type(result).__name__}")
+    return plots.risk(result) if isinstance(result, Report) else plots.slack(result)
+
+
+def _stem(derivation: Derivation) -> str:
+    return re.sub(r"[^\w-]+", "-", derivation.name)[:80].strip("-") or "derivation"
+
+
+def _check_names(papers: Sequence[Derivation]) -> None:
+    stems = [_stem(paper).casefold() for paper in papers]
+    for paper, stem in zip(papers, stems, strict=True):
+        if stems.count(stem) > 1:
+            raise InputError(f"two derivations are named {paper.name}: a report needs a name for each")
+
+
+def _audits(papers: Iterable[Derivation], progress: Progress | None) -> list[Audit]:
+    """A derivation that keeps most steps of an earlier one is a variant of it, and is compared with it."""
+    audits: list[Audit] = []
+    memo: dict = {}
+    for paper in papers:
+        found, steps = engine.audit(Judge(paper, _TIMEOUT, memo, progress)), set(paper.steps.values())
+        for other in (audit for audit in audits if audit.comparison is None):
+            if 2 * sum(each.step in steps for each in other.steps) > len(other.steps):
+                found = replace(found, comparison=compare(found, other))
+                break
+        audits.append(found)
+    return audits
+
+
+def _risk_curve(
+    experiment: Experiment, steps: list[int], progress: Progress | None
+) -> Iterator[tuple[int, Measurement]]:
+    for done, k in enumerate(steps):
+        if progress:
+            progress("Measuring the risk against k", done, len(steps))
+        try:
+            yield k, *experiment.risk_curve([k])
+        except (Unmeasurable, Diverged):
+            continue  # an exact law may refuse an early step, where the start is too narrow for its grid
+
+
+def _risk_bounds(studies: Sequence[Study], steps: list[int]) -> tuple[RiskBound, ...]:
+    """Each derivation's bound on the excess risk, and the least trivial one: a supported one, if there is any."""
+    bounds, trivial = [], []
+    for study in studies:
+        derivation, verification = study.derivation, study.verification
+        answer = verification.bound.label if verification.bound else None
+        labels = [label for label, form in derivation.forms.items() if form.beside or label == answer]
+        labels = [
+            label for label in labels if _is_excess_risk(derivation, derivation.steps[label].claim.left)
+        ]
+        for label, curve in _curves(verification, labels, steps).items():
+            if (value := curve.get(verification.problem.k)) is None:
+                continue
+            risk = verification.excess_risk
+            ratio = value / risk.value if risk and risk.low > 0 else None
+            found = RiskBound(
+                derivation.name if label == answer else "trivial", study, label, value, ratio, curve
+            )
+            (bounds if label == answer else trivial).append(found)
+    least = sorted(trivial, key=lambda each: (each.status != "supported", each.bound))[:1]
+    return tuple(sorted([*bounds, *least], key=lambda each: -each.bound))
+
+
+def _is_excess_risk(derivation: Derivation, term: Term) -> bool:
+    meaning = derivation.symbols[term.name].means if term.op == "call" else None
+    return meaning is not None and meaning.name == vocabulary.excess_risk.name
+
+
+def _curves(verification: Verification, labels: list[str], steps: list[int]) -> dict[str, dict[int, Value]]:
+    """The right side of each statement, at each number of steps where its hypotheses hold."""
+    derivation = verification.derivation
+    certificate = best_binding(derivation, verification.problem).certificate
+    curves: dict[str, dict[int, Value]] = {label: {} for label in labels}
+    for k in steps:
+        values, _ = complete(
+            derivation, {}, supplied(derivation, {**certificate.values, "steps": Fraction(k)})
+        )
+        for label in labels:
+            try:
+                if not obstacle(derivation, label, values, certificate.structure):
+                    curves[label][k] = value_of(derivation, derivation.steps[label].claim.right, values)
+            except OutsideHypotheses:
+                continue
+    return curves
+
+
+def _command(
+    sources: Iterable[DerivationLike],
+    problem: ProblemLike | None,
+    output: object,
+    chains: int | None,
+    seed: int,
+) -> str:
+    """A derivation that was built in Python is named as the file that it would be."""
+    words = [f"{_stem(each)}.py" if isinstance(each, Derivation) else str(each) for each in sources]
+    options = {
+        "--problem": Path(str(output or ""), "problem.toml") if isinstance(problem, Problem) else problem,
+        "--chains": chains,
+        "--seed": seed,
+    }
+    words += [word for flag, value in options.items() if value is not None for word in (flag, str(value))]
+    return shlex.join(["sgld-theory", "report", *words])
+
+
+def _write(found: Report, folder: Path, with_problem: bool, progress: Progress | None) -> Report:
+    from sgld_theory.render.page import page
+
+    if progress:
+        progress("Writing the report", 0, 1)
+    texts = {"report.html": page(found)}
+    for study in found.studies:
+        document = export(
+            study.derivation, standalone=True, bound=study.verification.bound, audit=study.audit
+        )
+        texts[f"{_stem(study.derivation)}.tex"] = document
+    if with_problem:
+        texts["problem.toml"] = found.problem.to_toml()
+    for name, text in texts.items():
+        write_text(folder / name, text)
+    return replace(found, files=tuple(folder / name for name in texts))

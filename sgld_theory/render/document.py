@@ -1,0 +1,119 @@
+"""What is said, apart from how it is shown: the terminal, HTML and LaTeX each write these same blocks.
+
+A plain string is always text, never markup.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from sgld_theory.expr.term import Relation, Term
+from sgld_theory.render.numbers import Number
+
+if TYPE_CHECKING:
+    from sgld_theory.proof.derivation import Derivation
+
+_TONES = {
+    "good": ("proved", "supported", "holds", "caught"),
+    "bad": ("refuted", "undefined", "vacuous", "unsupported", "violated", "circular", "error"),
+    "doubt": ("unknown", "open", "inconclusive"),
+}
+SIGNS = {"good": "✓", "bad": "✗", "doubt": "?", "plain": "·"}
+
+
+@dataclass(frozen=True)
+class Math:
+    written: Term | Relation
+    derivation: Derivation | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A verdict. Its word is always shown, so that colour is never the only signal."""
+
+    word: str
+
+    @property
+    def tone(self) -> str:
+        return next((tone for tone, words in _TONES.items() if self.word in words), "plain")
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """The label of a step or a result."""
+
+    label: str
+    derivation: Derivation
+
+
+Inline: TypeAlias = "str | Math | Number | Mark | Strong | Link | Sequence[Inline]"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Line:
+    content: Inline
+    quiet: bool = False
+
+
+@dataclass(frozen=True)
+class Display:
+    math: Math
+
+
+@dataclass(frozen=True)
+class Table:
+    head: Sequence[str]
+    rows: Sequence[Sequence[Inline]]
+
+    def numeric(self, column: int) -> bool:
+        return any(isinstance(row[column], Number) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Card:
+    """Blocks that belong together under a title. Links to `target` lead here."""
+
+    title: Inline
+    blocks: Sequence[Block]
+    tone: str = "plain"
+    target: Link | None = None
+
+
+Block: TypeAlias = Heading | Line | Display | Table | Card
+
+
+def listed(items: Iterable[Inline], separator: str = ", ") -> list[Inline]:
+    return [part for item in items for part in (separator, item)][1:]
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def tally(noun: str, words: list[str]) -> Inline:
+    parts = [[f"{amount} ", Mark(word)] for word, amount in Counter(words).most_common()]
+    return [count(len(words), noun), ": " if parts else "", listed(parts)]
+
+
+def sentence(text: str) -> str:
+    """With a full stop. Its first letter may be a symbol, and so keeps its case."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def section(title: str, blocks: Iterable[Block]) -> list[Block]:
+    """Nothing, if there is nothing to say."""
+    blocks = [block for block in blocks if not isinstance(block, Table) or block.rows]
+    return [Heading(title), *blocks] if blocks else []

@@ -1,0 +1,107 @@
+"""Blocks as HTML."""
+
+import re
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from sgld_theory.proof.derivation import Derivation
+from sgld_theory.render.document import (
+    SIGNS,
+    Block,
+    Card,
+    Display,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Mark,
+    Math,
+    Strong,
+    Table,
+)
+from sgld_theory.render.formula import pieces
+from sgld_theory.render.mathml import mathml
+from sgld_theory.render.numbers import Number
+
+
+def anchor(label: str, derivation: Derivation) -> str:
+    name = f"{derivation.name} {label}"
+    return f"{re.sub('[^A-Za-z0-9]+', '-', name)[:60].strip('-')}-{zlib.crc32(name.encode()):x}"
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`linked` says that each step and result is somewhere on the page."""
+
+    linked: bool = False
+
+    def blocks(self, blocks: Iterable[Block], level: int = 4) -> Markup:
+        return Markup("\n").join(self._block(block, level) for block in blocks)
+
+    def _block(self, block: Block, level: int) -> Markup:
+        match block:
+            case Heading(text):
+                return Markup("<h{0}>{1}</h{0}>").format(level, text)
+            case Line(content, quiet):
+                return Markup('<p class="quiet">{}</p>' if quiet else "<p>{}</p>").format(
+                    self.inline(content)
+                )
+            case Display(math):
+                return Markup('<div class="display">{}</div>').format(_math(math, display=True))
+            case Card(title, blocks, tone, target):
+                owned = self.linked and target and target.label not in target.derivation.results
+                name = (
+                    Markup(' id="{}"').format(anchor(target.label, target.derivation))
+                    if owned and target
+                    else ""
+                )
+                return Markup('<div class="card {}"{}><p class="title">{}</p>\n{}</div>').format(
+                    tone, name, self.inline(title), self.blocks(blocks, level + 1)
+                )
+            case Table(head, rows):
+                body = Markup("\n").join(self._row("td", row, block) for row in rows)
+                return Markup(
+                    '<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>'
+                ).format(self._row("th", head, block), body)
+
+    def _row(self, tag: str, cells: Iterable[Inline], table: Table) -> Markup:
+        written = (
+            Markup('<{0} class="{1}">{2}</{0}>').format(
+                tag, "number" if table.numeric(i) else "text", self.inline(cell)
+            )
+            for i, cell in enumerate(cells)
+        )
+        return Markup("<tr>{}</tr>").format(Markup().join(written))
+
+    def inline(self, content: Inline) -> Markup:
+        match content:
+            case str():
+                return Markup.escape(content)
+            case Math():
+                return _math(content, display=False)
+            case Number():
+                text = content.written("{}\u202f×\u202f10<sup>{}</sup>", "{}10<sup>{}</sup>", "∞").replace(
+                    "-", "−"
+                )
+                return Markup('<span class="value">{}</span>').format(Markup(text))
+            case Mark(word):
+                return Markup('<span class="mark {}">{} {}</span>').format(
+                    content.tone, SIGNS[content.tone], word
+                )
+            case Strong(text):
+                return Markup("<strong>{}</strong>").format(text)
+            case Link(label, derivation) if self.linked:
+                return Markup('<a href="#{}">{}</a>').format(anchor(label, derivation), label)
+            case Link(label):
+                return Markup.escape(label)
+            case _:
+                return Markup().join(map(self.inline, content))
+
+
+def _math(math: Math, display: bool) -> Markup:
+    """An element for each piece, since browsers break a line between them and never inside one."""
+    first, *rest = pieces(math.written, math.derivation, inline=not display)
+    return Markup("<wbr>".join(mathml(each, display) for each in (first, *("{}" + piece for piece in rest))))

@@ -1,0 +1,144 @@
+"""Statements, steps and counterexamples, as blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from sgld_theory.errors import InputError
+from sgld_theory.expr.reader import read_term
+from sgld_theory.expr.term import Eq, Relation, Term, variable
+from sgld_theory.proof.derivation import Derivation
+from sgld_theory.proof.model import Result, Step
+from sgld_theory.render.document import (
+    Block,
+    Card,
+    Display,
+    Inline,
+    Line,
+    Link,
+    Mark,
+    Math,
+    Strong,
+    listed,
+    section,
+    sentence,
+)
+from sgld_theory.render.numbers import Number
+
+if TYPE_CHECKING:
+    from sgld_theory.prover import Verdict
+
+_LONGEST_FRACTION = 10**15
+
+
+def symbol(name: str, derivation: Derivation | None) -> Inline:
+    """A name in the paper's notation. It may be a quantity at its arguments, as the prover spells that."""
+    head, _, arguments = name.partition("(")
+    try:
+        args = tuple(map(read_term, arguments[:-1].split(", "))) if arguments else ()
+    except InputError:
+        return name
+    return Math(Term("call", args, head) if args else variable(name), derivation)
+
+
+def definition(derivation: Derivation, name: str, expand: bool = False) -> Math:
+    term = derivation.constants[name].definition
+    return Math(Eq(variable(name), derivation.expand(term) if expand else term), derivation)
+
+
+def definitions(derivation: Derivation) -> list[Block]:
+    return [Display(definition(derivation, name)) for name in derivation.constants]
+
+
+def statement(derivation: Derivation, result: Result, expand: bool = False) -> Iterator[Block]:
+    """What a result asserts, with all that it assumes."""
+
+    def written(relations: Iterable[Relation]) -> list[Math]:
+        return [Math(each.map(derivation.expand) if expand else each, derivation) for each in relations]
+
+    if assumed := [*result.requires, *written(result.hypotheses)]:
+        yield Line(["Assume: ", listed(assumed, "; "), "."])
+    for step in (step for step in result.steps if step.label in result.statements):
+        if scope := _scope(derivation, step, written(step.given)):
+            yield Line([scope, ":"])
+        yield Display(*written([step.claim]))
+
+
+def step_blocks(derivation: Derivation, step: Step, premises: Iterable[str]) -> Iterator[Block]:
+    if scope := _scope(derivation, step, [Math(each, derivation) for each in step.given]):
+        yield Line([scope, ":"], quiet=True)
+    yield Display(Math(step.claim, derivation))
+    if step.source:
+        yield Line(["Taken on trust: ", sentence(step.source)], quiet=True)
+    if used := links(premises, derivation):
+        yield Line(["Cases: " if step.kind == "cases" else "From ", used, "."], quiet=True)
+
+
+def _scope(derivation: Derivation, step: Step, given: list[Math]) -> Inline:
+    def names(chosen: Iterable[str]) -> Inline:
+        return listed(Math(variable(name), derivation) for name in chosen)
+
+    used = derivation.closure(step.claim.names())
+    clauses: list[tuple[str, Inline]] = [
+        ("for all ", names(name for name in step.for_all if name in used)),
+        ("if ", listed(given, " and ")),
+        ("up to a factor that does not depend on ", names(step.over if step.kind == "order" else ())),
+    ]
+    clauses = [clause for clause in clauses if clause[1]]
+    return listed([words if i else words.capitalize(), parts] for i, (words, parts) in enumerate(clauses))
+
+
+def title(result: Result) -> Inline:
+    return [Strong(result.ref), f" ({result.title})" if result.title else ""]
+
+
+def links(labels: Iterable[str], derivation: Derivation) -> list[Inline]:
+    labels = list(labels)
+    separator = "; " if any("," in label or ":" in label for label in labels) else ", "
+    return listed((Link(label, derivation) for label in labels), separator)
+
+
+def overview(derivation: Derivation) -> list[Block]:
+    results = derivation.results.values()
+    return [
+        Line([Strong(derivation.name), f": {derivation.title}" if derivation.title else ""]),
+        *section("Constants", definitions(derivation)),
+        *section("Results", (Card(title(each), list(statement(derivation, each))) for each in results)),
+    ]
+
+
+def evidence(verdict: Verdict, derivation: Derivation | None = None) -> Iterator[Block]:
+    """The point at which a claim fails and the value of each side there, or else the prover's reason."""
+    formulas = [
+        [symbol(name, derivation), " = ", Math(term, derivation)] for name, term in verdict.defined.items()
+    ]
+    if point := [*_point(verdict.witness or {}, derivation), *formulas]:
+        yield Line(["Counterexample: ", listed(point), "."])
+    if verdict.verdict == "refuted" and verdict.sides:
+        left, right = _told_apart(*verdict.sides)
+        yield Line(["The left side is ", left, " and the right side is ", right, "."])
+    elif verdict.reason:
+        yield Line(["Reason: ", sentence(verdict.reason)])
+
+
+def _point(witness: Mapping[str, Fraction], derivation: Derivation | None) -> list[Inline]:
+    def value(x: Fraction) -> Inline:
+        short = max(abs(x.numerator), x.denominator) < _LONGEST_FRACTION
+        return f" = {x}" if short else [" = " if Number(x).exact else " ≈ ", Number(x)]
+
+    return [[symbol(name, derivation), value(x)] for name, x in witness.items()]
+
+
+def _told_apart(left: object, right: object) -> tuple[Number, Number]:
+    """To as many digits as it takes to see that they differ."""
+    pairs = [(Number(left, digits=digits), Number(right, digits=digits)) for digits in (6, 10, 16, 26)]
+    return next((pair for pair in pairs if str(pair[0]) != str(pair[1])), pairs[0])
+
+
+def verdict_view(verdict: Verdict, explain: bool = False) -> list[Block]:
+    blocks: list[Block] = [Line(Mark(verdict.verdict))]
+    if verdict.verdict != "proved":
+        blocks += evidence(verdict)
+    return blocks + section("Argument", map(Line, verdict.argument if explain else ()))
