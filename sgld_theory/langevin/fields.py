@@ -6,10 +6,21 @@ import numbers
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sgld_theory.errors import InputError
 from sgld_theory.expr.term import Term
 
+Array: TypeAlias = NDArray[np.float64]
+
+MAX_DIMENSION = 100_000
+MAX_POINTS = 100_000
+MAX_ENTRIES = 5_000_000  # points times dimension
+MAX_COORDINATE = 1e50
 MAX_EXPONENT = 1000
 
 
@@ -101,6 +112,54 @@ def formula(value: object, place: str, variables: tuple[str, ...]) -> Term:
         allowed = f"a formula in {' and '.join(variables)}" if variables else "a number"
         raise InputError(f"{place} must be {allowed}, but it uses {shown(strangers[0])}")
     return value
+
+
+def check_size(count: int, dimension: int, place: str) -> None:
+    for size, limit, what in (
+        (count, MAX_POINTS, "rows"),
+        (dimension, MAX_DIMENSION, "coordinates"),
+        (count * dimension, MAX_ENTRIES, "numbers"),
+    ):
+        if size > limit:
+            raise InputError(f"{place} has {size:,} {what}: the limit is {limit:,}")
+
+
+def as_rows(rows: Any, place: str) -> Array:
+    """A read-only (count, d) array of doubles. A flat list holds points of one coordinate."""
+    if isinstance(rows, np.ndarray) and rows.dtype.kind not in "fiu":
+        rows = rows.tolist()
+    if isinstance(rows, list | tuple) and rows:
+        rows = [row if isinstance(row, list | tuple | np.ndarray) else [row] for row in rows]
+        check_size(len(rows), len(rows[0]), place)
+        for i, row in enumerate(rows, 1):
+            if len(row) != len(rows[0]):
+                raise InputError(f"{place}: row {i} has {len(row)} numbers, but row 1 has {len(rows[0])}")
+        rows = np.array([[double(x, f"{place}, row {i}") for x in r] for i, r in enumerate(rows, 1)])
+    if not isinstance(rows, np.ndarray) or rows.ndim not in (1, 2) or not rows.size:
+        raise InputError(f"{place} must be a list of points, such as [[0.5, 1], [-0.5, 1]]")
+    rows = rows.reshape(len(rows), -1)
+    check_size(*rows.shape, place)
+    result = np.ascontiguousarray(rows, dtype=float) + 0.0  # a copy, without negative zeros
+    if not (sound := np.abs(result) <= MAX_COORDINATE).all():
+        i, j = np.argwhere(~sound)[0]
+        raise InputError(f"{place}, row {i + 1} holds {result[i, j]}: the limit is ±{MAX_COORDINATE}")
+    result.flags.writeable = False
+    return result
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is too large: the limit is {limit // 10**6} MB")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line} is not UTF-8 text: save the file as UTF-8") from None
 
 
 def written(value: Fraction | int) -> str:

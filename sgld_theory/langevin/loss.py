@@ -72,7 +72,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def stable(term: Term) -> Term:
-    """An equal term in which logs and ratios of exponentials are softplus and sigmoid, and cannot overflow."""
+    """An equal term, with logs and ratios of exponentials as softplus and sigmoid, which cannot overflow."""
     return term.rewrite(_stable)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from sgld_theory.errors import InputError
 from sgld_theory.langevin.certify import checked
 from sgld_theory.langevin.certify.analysis import shortfall
-from sgld_theory.langevin.certify.convexity import convexity, second_moment, shares_of
+from sgld_theory.langevin.certify.convexity import curvature, second_moment, shares_of
 from sgld_theory.langevin.certify.curves import Profile
 from sgld_theory.langevin.certify.forms import X, Y, constant
 from sgld_theory.langevin.certify.intervals import Interval, above, below
@@ -56,7 +56,7 @@ class _Risk:
 
     def minimum(self) -> Interval:
         analysis, margin = self.analysis, self.analysis.margin
-        if (least := convexity(analysis, self.all_shares)) > 0:
+        if (least := below(curvature(analysis, self.all_shares, -1))) > 0:
             w = self._descend(self.origin)
             bounds = convex_floor(self.value(w), self.gradient(w), least).hull(self.value(w))
             if margin is not None or _narrow(bounds):
@@ -76,7 +76,7 @@ class _Risk:
         bounds = Interval(floor.known().low, min(self.value(end).high for end in ends))
         if len(w) > _BOX_DIMENSIONS or _narrow(bounds):
             return bounds
-        top = above(analysis.curvature[1])
+        top = above(curvature(analysis, self.all_shares, 1))
         boxed = search_boxes(lambda w, _: self.value(w), (1, len(w)), radius, top, len(self.points))[0][0]
         return bounds.clipped(boxed.low, boxed.high)
 

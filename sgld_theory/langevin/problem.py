@@ -12,24 +12,19 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sgld_theory.errors import InputError
 from sgld_theory.expr.term import Term
 from sgld_theory.langevin import fields
+from sgld_theory.langevin.fields import Array, as_rows
+from sgld_theory.langevin.table import Table, prepare, read_table
 
-Array: TypeAlias = NDArray[np.float64]
-
-MAX_DIMENSION = 100_000
-MAX_POINTS = 100_000
-MAX_ENTRIES = 5_000_000  # points times dimension
 MAX_SAMPLE_SIZE = 10**12
 MAX_STEPS = 10**300
-MAX_COORDINATE = 1e50
-MAX_FILE_BYTES = 20_000_000
+MAX_FILE_BYTES = 5_000_000
 
 CONSTANTS = ("A", "B", "M", "m", "b", "kappa0", "log_p0_sup", "delta", "lambda_star", "c_LS", "G")
 _KEYS = {
@@ -68,6 +63,8 @@ class Problem:
         if self.each is None and self.margin is None:
             raise InputError("[loss] needs each, margin or both")
         fields.check_keys(self.overrides, CONSTANTS, "[constants]")
+        if "b" in self.overrides and "m" not in self.overrides:
+            raise InputError("[constants] gives b, which needs the m that goes with it")
         points = as_rows(self.points, "[data] points")
         checked: dict[str, object] = {
             "points": points,
@@ -136,39 +133,6 @@ class Problem:
         return "\n".join(lines) + "\n"
 
 
-def check_size(count: int, dimension: int, place: str) -> None:
-    for size, limit, what in (
-        (count, MAX_POINTS, "rows"),
-        (dimension, MAX_DIMENSION, "coordinates"),
-        (count * dimension, MAX_ENTRIES, "numbers"),
-    ):
-        if size > limit:
-            raise InputError(f"{place} has {size:,} {what}: the limit is {limit:,}")
-
-
-def as_rows(rows: Any, place: str) -> Array:
-    """A read-only (count, d) array of doubles. A flat list holds points of one coordinate."""
-    if isinstance(rows, np.ndarray) and rows.dtype.kind not in "fiu":
-        rows = rows.tolist()
-    if isinstance(rows, list | tuple) and rows:
-        rows = [row if isinstance(row, list | tuple | np.ndarray) else [row] for row in rows]
-        check_size(len(rows), len(rows[0]), place)
-        for i, row in enumerate(rows, 1):
-            if len(row) != len(rows[0]):
-                raise InputError(f"{place}: row {i} has {len(row)} numbers, but row 1 has {len(rows[0])}")
-        rows = np.array([[fields.double(x, f"{place}, row {i}") for x in r] for i, r in enumerate(rows, 1)])
-    if not isinstance(rows, np.ndarray) or rows.ndim not in (1, 2) or not rows.size:
-        raise InputError(f"{place} must be a list of points, such as [[0.5, 1], [-0.5, 1]]")
-    rows = rows.reshape(len(rows), -1)
-    check_size(*rows.shape, place)
-    result = np.ascontiguousarray(rows, dtype=float) + 0.0  # a copy, without negative zeros
-    if not (sound := np.abs(result) <= MAX_COORDINATE).all():
-        i, j = np.argwhere(~sound)[0]
-        raise InputError(f"{place}, row {i + 1} holds {result[i, j]}: the limit is ±{MAX_COORDINATE}")
-    result.flags.writeable = False
-    return result
-
-
 def _start_mean(mean: Any, dimension: int) -> Array:
     place = "[start] mean"
     if isinstance(mean, list | tuple | np.ndarray):
@@ -181,10 +145,8 @@ def _start_mean(mean: Any, dimension: int) -> Array:
 
 def load_problem(path: str | os.PathLike[str]) -> Problem:
     """Read a problem file. A CSV that it names is found relative to it."""
-    from sgld_theory.langevin.table import read_text
-
     path = Path(path)
-    text = read_text(path, MAX_FILE_BYTES)
+    text = fields.read_text(path, MAX_FILE_BYTES)
     try:
         return parse_problem(text, folder=path.parent, name=path.stem)
     except InputError as error:
@@ -234,4 +196,18 @@ def _check_layout(tables: dict[str, Any]) -> None:
 def _population(data: dict[str, Any], folder: Path) -> tuple[Array, tuple[str, ...]]:
     if ("points" in data) == ("file" in data):
         raise InputError("[data] needs either points or file, and not both")
-    return as_rows(data["points"], "[data] points"), ()
+    standardize, ignore = data.get("standardize", False), data.get("ignore", [])
+    if not isinstance(standardize, bool):
+        raise InputError(f"[data] standardize must be true or false, not {fields.shown(standardize)}")
+    radius = float(fields.positive(data["radius"], "[data] radius")) if "radius" in data else None
+    if "points" in data:
+        if stray := sorted({"label", "ignore"} & set(data)):
+            raise InputError(f"[data] {stray[0]} names columns of a file, so it cannot go with points")
+        points = as_rows(data["points"], "[data] points")
+        table = Table(points, [f"coordinate {i + 1}" for i in range(points.shape[1])])
+    elif isinstance(data["file"], str):
+        ignored = [str(name) for name in (ignore if isinstance(ignore, list) else [ignore])]
+        table = read_table(folder / data["file"], str(data["label"]) if "label" in data else None, ignored)
+    else:
+        raise InputError(f"[data] file must be a path in quotes, not {fields.shown(data['file'])}")
+    return prepare(table, standardize, radius)

@@ -14,7 +14,7 @@ from sgld_theory.expr import vocabulary
 from sgld_theory.expr.term import log, number, pi
 from sgld_theory.langevin.certify import overrides, witnesses
 from sgld_theory.langevin.certify.analysis import Analysis, analyse
-from sgld_theory.langevin.certify.convexity import risk_convexity
+from sgld_theory.langevin.certify.convexity import risk_curvature
 from sgld_theory.langevin.certify.intervals import Interval, above
 from sgld_theory.langevin.certify.pieces import Refusal
 from sgld_theory.langevin.certify.ranges import bracket, finite, root_above
@@ -61,7 +61,7 @@ def dissipativity_range(problem: Problem) -> tuple[Fraction, Fraction]:
     """The m worth trying. Both ends can be certified, and are equal if there is nothing to choose."""
     with np.errstate(all="ignore"):
         analysis = checked(problem)
-        if {"m", "b"} & set(problem.overrides):
+        if "m" in problem.overrides:
             return (_default_m(problem, analysis),) * 2
         top = Fraction(analysis.growth)
         offset = analysis.best_offset(top)
@@ -87,7 +87,7 @@ def checked(problem: Problem) -> Analysis:
 
 
 def _default_m(problem: Problem, analysis: Analysis) -> Fraction:
-    """The largest m if it has a b no worse than half of it does, in b/m; otherwise that half."""
+    """The largest m, unless halving it lowers b/m by more than 1."""
     if "m" in problem.overrides:
         return problem.overrides["m"]
     top = Fraction(analysis.growth)
@@ -137,6 +137,10 @@ def _loss(problem: Problem, analysis: Analysis, m: Fraction | None) -> _Entries:
             "the largest over the points, at w = 0",
         ),
         "smoothness": (analysis.smoothness, f"the largest curvature: {everywhere}"),
+        "risk_smoothness": (
+            risk_curvature(analysis)[1],
+            f"the population risk's largest curvature: {everywhere}",
+        ),
         "dissipativity": (m, _GIVEN if fixed else "chosen within the loss's quadratic growth"),
         "dissipativity_offset": (offset, f"the largest m|w|² − ⟨w, ∇f⟩: {everywhere}"),
         "gradient_spread": (gradient_spread(analysis), f"a ball around the gradients: {everywhere}"),
@@ -150,7 +154,7 @@ def _loss(problem: Problem, analysis: Analysis, m: Fraction | None) -> _Entries:
 
 def _no_offset(analysis: Analysis, m: Fraction) -> str:
     top = analysis.growth
-    found = witnesses.shortfall(analysis, m)
+    found = witnesses.shortfall(analysis, m, 10**6)
     evidence = f" (m|w|² − ⟨w, ∇f⟩ is at least {found.value:.3g} at {found})" if found.value > 0 else ""
     return f"no b was found for (A.3) with m = {above(m):.9g}{evidence}: take m below {above(top):.9g}"
 
@@ -158,10 +162,12 @@ def _no_offset(analysis: Analysis, m: Fraction) -> str:
 def _gibbs(problem: Problem, analysis: Analysis) -> _Entries:
     if (found := log_sobolev(analysis, problem.beta)) is None:
         return {}
-    c, gap, method = found
+    split = f"the split of the loss that gives the log-Sobolev constant, by {found.method}"
     return {
-        "log_sobolev": (c, method),
-        "spectral_gap": (gap, f"one over the log-Sobolev constant, by {method}"),
+        "log_sobolev": (found.constant, found.method),
+        "spectral_gap": (found.reciprocal, f"one over the log-Sobolev constant, by {found.method}"),
+        "envelope_convexity": (found.convexity, split),
+        "envelope_gap": (found.span, split),
     }
 
 
@@ -171,7 +177,7 @@ def _override(problem: Problem, analysis: Analysis, entries: _Entries) -> set[st
     for key, name in overrides.NAMES.items():
         if key == "m" or (value := problem.overrides.get(key)) is None:
             continue
-        if key == "b" and entries["dissipativity"][0] != _default_m(problem, analysis):
+        if key == "b" and entries["dissipativity"][0] != problem.overrides["m"]:
             raise Refusal("[constants] gives b, so m cannot be varied")
         certified = _comparable(entries[name][0]) if name in entries else None
         if certified is not None and (value <= certified if key == "lambda_star" else value >= certified):
@@ -183,6 +189,9 @@ def _override(problem: Problem, analysis: Analysis, entries: _Entries) -> set[st
     if "log_sobolev" in assumed and "lambda_star" not in problem.overrides:
         entries["spectral_gap"] = 1 / entries["log_sobolev"][0], "one over the assumed log-Sobolev constant"
         assumed.add("spectral_gap")
+    if "risk_smoothness" not in entries or entries["risk_smoothness"][0] > entries["smoothness"][0]:
+        entries["risk_smoothness"] = entries["smoothness"]
+        assumed |= {"risk_smoothness"} if "smoothness" in assumed else set()
     if entries["dissipativity"][0] > entries["smoothness"][0]:
         raise Refusal("(A.2) and (A.3) force m ≤ M, which the values under [constants] break")
     return assumed
@@ -198,9 +207,11 @@ def _comparable(value: Any) -> Any:
 
 def _notes(problem: Problem, analysis: Analysis, entries: _Entries) -> tuple[str, ...]:
     notes = list(problem.notes)
-    if analysis.curvature[0] < 0 < (convexity := risk_convexity(analysis)) and witnesses.is_concave(analysis):
+    if analysis.curvature[0] < 0 < (convexity := risk_curvature(analysis)[0]) and witnesses.is_concave(
+        analysis
+    ):
         notes.append(
-            f"The loss is not convex, but the population risk is: its curvature is at least {convexity:.3g}."
+            f"The loss is not convex, but the population risk is: its curvature is at least {float(convexity):.3g}."
         )
     if "log_sobolev" not in entries:
         notes.append("No log-Sobolev constant could be certified from the form of this loss.")

@@ -28,7 +28,7 @@ from sgld_theory.langevin.problem import Problem
 
 @dataclass(frozen=True)
 class Supremum:
-    """A bound on a supremum over w and z, with the peaks of its two parts and the point where it is largest."""
+    """A bound on a supremum over w and z, with the peaks of its two parts and the row where it is largest."""
 
     bound: Real
     row: int
@@ -97,7 +97,7 @@ class Analysis:
     def supremum(
         self, objective: Callable[[Fraction], Objective], level: Fraction, loan: Fraction
     ) -> Supremum:
-        """Of Σ objective(level)(each) + objective(0)(margin), where objective(s) adds s·w² to objective(0)."""
+        """Of Σ objective(level)(each) + objective(0)(margin). objective(s) adds s·w² to objective(0)."""
         each = self.each.highest(objective(level + loan))
         bound, row = self.population.largest_sum(each.upper)
         if self.margin is None:
@@ -148,8 +148,8 @@ class Analysis:
         if witness.value > 0:
             return f"the loss breaks (A.1): it is negative, at most {-witness.value:.6g}, at {witness}"
         return (
-            "the loss cannot be certified to meet (A.1): it is not shown to be non-negative (the bound found is"
-            f" {-above(tried[-1].bound):.3g}); adding a constant to it changes no excess risk"
+            "the loss cannot be certified to meet (A.1): it is not shown to be non-negative (the bound"
+            f" found is {-above(tried[-1].bound):.3g}); adding a constant to it changes no excess risk"
         )
 
     def smoothness_fault(self) -> str:

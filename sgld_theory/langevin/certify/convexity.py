@@ -1,12 +1,13 @@
-"""The least curvature of an average of the losses, which can be far above that of each."""
+"""The curvature of an average of the losses, which can be far milder than that of each."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from sgld_theory.langevin.certify.analysis import Analysis
-from sgld_theory.langevin.certify.intervals import ULP, Interval, below
-from sgld_theory.langevin.certify.population import doubles
+from sgld_theory.langevin.certify.intervals import ULP, Interval
+from sgld_theory.langevin.certify.population import doubles, largest
+from sgld_theory.langevin.certify.ranges import Range, Real, real
 from sgld_theory.langevin.problem import Array
 
 
@@ -32,19 +33,20 @@ def second_moment(points: Array, shares: Interval) -> float:
     return min(trace, float(level + 2 * np.abs(shifted - factor @ factor.T).sum() + rounding))
 
 
-def convexity(analysis: Analysis, shares: Interval) -> float:
-    """A lower bound on the curvature of the risk with these shares of the points."""
-    population = analysis.population
-    dips = np.broadcast_to(doubles(analysis.each.bends[0].upper), population.values.all.shape)
-    if np.ptp(dips) == 0:
-        least = Interval.of(below(analysis.each.curvature[0]))
-    else:
-        least = Interval.of((shares[:, None] * -dips[population.index]).sum(0).known().low.min())
-    if analysis.margin is not None and analysis.margin.curvature[0] < 0:
-        least += Interval.of(below(analysis.margin.curvature[0])) * second_moment(population.points, shares)
-    return float(least.known().low)
+def curvature(analysis: Analysis, shares: Interval, side: int) -> Real:
+    """A bound (side −1) or above (side 1), on the curvature of the risk with these shares."""
+    population, bends = analysis.population, analysis.each.bends[side > 0].upper
+    bound = largest(bends)
+    if (bends != bends[0]).any():
+        means = (shares[:, None] * doubles(bends)[population.index]).sum(0)
+        bound = min(bound, largest(means.known().high))
+    if analysis.margin is not None and (bend := largest(analysis.margin.bends[side > 0].upper)) > 0:
+        bound += bend * min(real(second_moment(population.points, shares)), analysis.radius_squared)
+    return side * bound
 
 
 @lru_cache(maxsize=32)
-def risk_convexity(analysis: Analysis) -> float:
-    return convexity(analysis, shares_of(np.ones(len(analysis.population.points))))
+def risk_curvature(analysis: Analysis) -> Range:
+    """Of the population risk."""
+    shares = shares_of(np.ones(len(analysis.population.points)))
+    return curvature(analysis, shares, -1), curvature(analysis, shares, 1)

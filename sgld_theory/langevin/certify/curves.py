@@ -25,9 +25,10 @@ from sgld_theory.langevin.certify.pieces import (
 )
 from sgld_theory.langevin.certify.population import FEW, Values, largest
 from sgld_theory.langevin.certify.ranges import Range, Real, bracket, finite, real
-from sgld_theory.langevin.certify.search import Peak, maximise
+from sgld_theory.langevin.certify.search import Peak, bound_cells, maximise
 from sgld_theory.langevin.certify.tails import UNIT, Tail
 from sgld_theory.langevin.loss import W, Z, slope
+from sgld_theory.langevin.problem import Array
 
 Objective: TypeAlias = Callable[[Form, Polynomial], Form]  # of the loss on a piece, and of w
 
@@ -49,14 +50,24 @@ class Curve:
         peak = reduce(Peak.higher, peaks)
         return Peak(peak.upper, peak.at + self.shift * self.values.all)
 
-    def enclose(self, change: Callable[[Form], Form], x: Interval, z: Fraction) -> Interval:
-        """The range of a form made from each piece, over cells of the pieces' own variable."""
-        result = Interval(np.full(x.low.shape, np.inf), np.full(x.low.shape, -np.inf))
+    def enclose(self, change: Callable[[Form], Form], x: Array, z: Fraction) -> Interval:
+        """A form made from each piece, at values of the pieces' own variable."""
+        result = Interval(np.full(x.shape, np.inf), np.full(x.shape, -np.inf))
         for piece in self.pieces:
-            part = x.clipped(below(piece.domain[0]), above(piece.domain[1]))
-            values = enclose([change(piece.form).term], {W: part, Z: Interval.of(z)})[0].known()
-            result = result.hull(values).where(part.low <= part.high, result)
+            values = enclose([change(piece.form).term], {W: Interval.of(x), Z: Interval.of(z)})[0].known()
+            result = result.hull(values).where(
+                (below(piece.domain[0]) <= x) & (x <= above(piece.domain[1])), result
+            )
         return result
+
+    def least_curvature(self, left: Array, right: Array, z: Fraction) -> Array:
+        """On each cell from `left` to `right`."""
+        least = np.full(left.shape, np.inf)
+        for piece in self.pieces:
+            low, high = np.maximum(left, below(piece.domain[0])), np.minimum(right, above(piece.domain[1]))
+            bound = -bound_cells(-piece.form.slope.slope, low, high, Interval.of(z))[0]
+            least = np.where(low <= high, np.minimum(least, bound), least)
+        return least
 
     def growth(self) -> tuple[Real, bool]:
         """A lower bound on the limit of slope/w at both ends, and whether it is known to be attained."""

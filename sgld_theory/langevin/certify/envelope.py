@@ -18,7 +18,7 @@ from sgld_theory.expr.term import ZERO, Term, pi
 from sgld_theory.langevin.certify.curves import Curve, Profile
 from sgld_theory.langevin.certify.forms import Form, as_term, coefficient, summands, tidy, total
 from sgld_theory.langevin.certify.intervals import ULP, Interval, above, below, enclose
-from sgld_theory.langevin.certify.population import doubles, largest
+from sgld_theory.langevin.certify.population import FEW, doubles, largest
 from sgld_theory.langevin.certify.ranges import LINE, Range, Real, bracket, finite, natural_range, real
 from sgld_theory.langevin.certify.tails import Tail
 from sgld_theory.langevin.loss import W, Z, slope
@@ -29,7 +29,6 @@ Split: TypeAlias = tuple[Fraction, Fraction]
 _LEVELS = (1 - np.cos(np.linspace(0, np.pi, 33))) / 2  # the K tried, as shares of their range
 _GRID = np.linspace(-1, 1, 2049)
 _STEPS, _OCTAVES = 8, 100  # cells in an octave, and octaves, over which the curvature is bounded
-_MAX_CURVES = 16
 
 
 def oscillation_splits(profile: Profile) -> list[Split]:
@@ -67,8 +66,8 @@ def envelope_splits(profile: Profile, low: float, high: float) -> list[Split]:
     cases: list[tuple[Curve, Fraction]] = []
     for curve in profile.curves:
         varies = any(piece.form.slope.slope.varies for piece in curve.pieces)
-        cases += [(curve, Fraction(z)) for z in curve.values.all[: _MAX_CURVES + 1 if varies else 1]]
-    if len(cases) > _MAX_CURVES or not low <= high:
+        cases += [(curve, Fraction(z)) for z in curve.values.all[: FEW + 1 if varies else 1]]
+    if len(cases) > FEW or not low <= high:
         return []
     centres = np.broadcast_to(profile.bends[0].at, profile.values.all.shape)
     shapes = []
@@ -93,27 +92,29 @@ class _Shape:
             return
         self.centre = centre
         self.radii = (abs(centre) * 2.0**-30 + 2.0**-40) * 2 ** (np.arange(_STEPS * _OCTAVES + 1) / _STEPS)
-        self.outside = np.minimum(self._beyond(-1), self._beyond(1))[::_STEPS]
+        self.outside = np.minimum(self._beyond(-1), self._beyond(1))
         self.ceiling = float(self.outside[-1])
 
     def _beyond(self, side: int) -> Array:
-        """The least curvature beyond each radius, on one side."""
+        """The least curvature beyond each octave, on one side."""
         edges = self.centre + side * self.radii
-        cells = Interval.of(edges[:-1]).hull(Interval.of(edges[1:]))
-        near = self.curve.enclose(lambda f: f.slope.slope, cells, self.z).low
-        piece, far = self.curve.pieces[-(side > 0)], -math.inf
-        if piece.domain[0] <= edges[-1] <= piece.domain[1]:
-            ray = {W: Tail.beyond(edges[-1]), Z: Interval.of(self.z)}
-            far = float(Tail.of(enclose([piece.form.slope.slope.term], ray)[0]).values().known().low)
-        return np.minimum.accumulate(np.append(near, far)[::-1])[::-1]
+        near = self.curve.least_curvature(*np.sort([edges[:-1], edges[1:]], axis=0), self.z)
+        piece, starts = self.curve.pieces[-(side > 0)], edges[::_STEPS]
+        ray = {W: Tail.beyond(starts), Z: Interval.of(self.z)}
+        far = Tail.of(enclose([piece.form.slope.slope.term], ray)[0]).values().known().low
+        clear = (side * starts > 0) & (above(piece.domain[0]) <= starts) & (starts <= below(piece.domain[1]))
+        least = np.where(clear, far, -np.inf)
+        for j, octave in reversed(list(enumerate(near.reshape(-1, _STEPS).min(axis=1)))):
+            least[j] = max(least[j], min(octave, least[j + 1]))
+        return np.maximum.accumulate(least)
 
     def _window(self, radius: float) -> tuple[Interval, Interval, Interval, Interval]:
         """The widths of a grid's cells, the rises of the curve and of w²/2 over them, and the end slopes."""
         grid = Interval.of(self.centre + radius * _GRID)
-        values = self.curve.enclose(lambda f: f, grid, self.z)
+        values = self.curve.enclose(lambda f: f, grid.low, self.z)
         widths = grid[1:] - grid[:-1]
         squares = widths * ((grid[1:] - self.centre) + (grid[:-1] - self.centre)) * 0.5
-        ends = self.curve.enclose(lambda f: f.slope, grid[[0, -1]], self.z)
+        ends = self.curve.enclose(lambda f: f.slope, grid.low[[0, -1]], self.z)
         return widths, values[1:] - values[:-1], squares, ends
 
     def gap(self, level: float) -> float:

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from sgld_theory.expr.evaluate import Undefined, exact
-from sgld_theory.expr.term import ONE, ZERO, Term, apply, number
+from sgld_theory.expr.evaluate import Undefined, ball, exact
+from sgld_theory.expr.term import ONE, ZERO, Term, apply, exp, log, number
 from sgld_theory.langevin.loss import W, Z, slope, stable
 
 Polynomial: TypeAlias = Any  # flint's, over the rationals
@@ -90,8 +90,23 @@ def _tidy(term: Term) -> Term:
         return 2 * apply("sigmoid", _tidy(2 * term.args[0])) - 1
     if term.op in ("max", "min"):
         return reduce(lambda x, y: apply(term.op, x, y), term.args)
+    if term.op == "softplus" and (inner := Form.of(term.args[0])).polynomial.total_degree() <= 1:
+        return term.with_args(inner.term)  # in the log of a mixture of Gaussians, the squares cancel
     polynomial = as_polynomial(term) if term.args else None
     return as_term(polynomial) if polynomial is not None and polynomial.total_degree() <= 1 else term
+
+
+def is_zero(term: Term) -> bool:
+    """Whether exact algebra reduces the term to 0."""
+    term = Form.of(tidy(term)).term
+    if (polynomial := as_polynomial(term)) is not None:
+        return bool(polynomial.is_zero())
+    if not term.names() and not ball(term, {}).contains(0):
+        return False
+    from sgld_theory.expr.symbolic import to_sympy
+
+    spelt = term.rewrite(lambda part: log(1 + exp(part.args[0])) if part.op == "softplus" else part)
+    return bool(to_sympy(spelt).expand() == 0)
 
 
 def summands(term: Term) -> list[Term]:

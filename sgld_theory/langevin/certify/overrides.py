@@ -51,12 +51,12 @@ def refute(key: str, problem: Problem, analysis: Analysis, known: dict[str, Real
                 size = (witnesses.gradient(analysis, origin, row) ** 2).sum().clipped(0, np.inf).sqrt()
                 what, found = "|∇f|", _at(size, origin, row)
             case "M":
-                bends = (witnesses.bend(analysis, side) for side in (1, -1))
+                bends = (witnesses.bend(analysis, side, value) for side in (1, -1))
                 what, found = "the size of the Hessian", max(bends, key=lambda bend: bend.value)
             case "b":
                 what, found = (
                     "m|w|² − ⟨w, ∇f⟩",
-                    witnesses.shortfall(analysis, Fraction(known["dissipativity"])),
+                    witnesses.shortfall(analysis, Fraction(known["dissipativity"]), value),
                 )
             case "G" | "delta":
                 return _refute_noise(key, problem, analysis, known)

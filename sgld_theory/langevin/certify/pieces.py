@@ -16,7 +16,15 @@ from flint import fmpq_poly
 from sgld_theory.errors import InputError
 from sgld_theory.expr.evaluate import Undefined, ball, truth
 from sgld_theory.expr.term import Eq, Term, number
-from sgld_theory.langevin.certify.forms import Form, Polynomial, as_polynomial, coefficient, fraction, tidy
+from sgld_theory.langevin.certify.forms import (
+    Form,
+    Polynomial,
+    as_polynomial,
+    coefficient,
+    fraction,
+    is_zero,
+    tidy,
+)
 from sgld_theory.langevin.certify.population import Values
 from sgld_theory.langevin.certify.ranges import LINE, Range, bracket, natural_range
 from sgld_theory.langevin.certify.search import inside, maximise
@@ -93,7 +101,7 @@ def check_joins(pieces: list[Piece], values: Values) -> None:
     for left, right in pairwise(pieces):
         join = Fraction(left.domain[1])
         slopes = [tidy(piece.form.slope.term.substitute({W: number(join)})) for piece in (left, right)]
-        if slopes[0] == slopes[1] or _equal(*slopes):
+        if slopes[0] == slopes[1] or is_zero(slopes[0] - slopes[1]):
             continue
         for z in map(Fraction, values.all[: 1 + 4096 * ("z" in (slopes[0] - slopes[1]).names())]):
             sides = [tidy(slope.substitute({Z: number(z)})) for slope in slopes]
@@ -102,17 +110,8 @@ def check_joins(pieces: list[Piece], values: Values) -> None:
                 raise Fault(
                     f"breaks (A.2): it has a kink at {{}}, where its slope jumps from {jump}", join, z
                 )
-            if not _equal(*sides) or len(values.all) > 4096:
+            if not is_zero(sides[0] - sides[1]) or len(values.all) > 4096:
                 raise Fault("cannot be certified to meet (A.2): it may have a kink at {}", join, z)
-
-
-def _equal(first: Term, second: Term) -> bool:
-    difference = Form.of(first - second)
-    if (gap := as_polynomial(difference.term)) is not None:
-        return bool(gap.is_zero())
-    from sgld_theory.expr.symbolic import to_sympy
-
-    return bool(to_sympy(difference.term).expand() == 0)
 
 
 def check_domain(piece: Piece, values: Values) -> None:

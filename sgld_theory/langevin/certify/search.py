@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from sgld_theory.expr.term import ZERO, Term
-from sgld_theory.langevin.certify.forms import Form, as_term, coefficient, fraction
+from sgld_theory.expr.term import ZERO, Term, number
+from sgld_theory.langevin.certify.forms import Form, as_term, coefficient, fraction, is_zero
 from sgld_theory.langevin.certify.intervals import Interval, above, below, enclose
 from sgld_theory.langevin.certify.population import NO_VALUES, Bounds, Values, doubles, exactly
 from sgld_theory.langevin.certify.ranges import LINE, Range, Real, bracket, finite, natural_range, real
@@ -90,9 +90,10 @@ def _branch_and_bound(form: Form, domain: Range, z: Interval) -> tuple[Array, Ar
     reach, best, at = np.full(count, -np.inf), np.full(count, -np.inf), np.zeros(count).clip(low, high)
     bound = np.full(count, -np.inf if len(edges) > 1 else np.inf)
 
-    def examine(left: Array, right: Array, owner: Any) -> Array:
-        upper, middle, value = _cells(form, left, right, z[owner])
-        np.maximum.at(reach, owner, np.where(np.isfinite(value.high), value.high, -np.inf))
+    def examine(left: Array, right: Array, owner: Any, near: bool = True) -> Array:
+        upper, middle, value = bound_cells(form, left, right, z[owner])
+        level = value.high if near else value.low  # far out, overflow can make an enclosure needlessly wide
+        np.maximum.at(reach, owner, np.where(np.isfinite(level), level, -np.inf))
         before = best.copy()
         np.maximum.at(best, owner, value.low)
         winners = np.flatnonzero((value.low == best[owner]) & (value.low > before[owner]))
@@ -103,7 +104,7 @@ def _branch_and_bound(form: Form, domain: Range, z: Interval) -> tuple[Array, Ar
     def settled() -> Array:
         return reach + _TOLERANCE * np.abs(np.where(np.isfinite(reach), reach, 0))
 
-    upper = examine(left, right, owner)
+    upper = examine(left, right, owner, near=False)
     for side, end in ((-1, low), (1, high)):
         radii = np.sort(side * edges[side * edges > 0])
         if math.isinf(end) and len(radii):
@@ -135,7 +136,7 @@ def _most_promising(upper: Array, distance: Array, owner: Any, count: int) -> tu
     return order[rank < count], order[rank >= count]
 
 
-def _cells(form: Form, left: Array, right: Array, z: Interval) -> tuple[Array, Array, Interval]:
+def bound_cells(form: Form, left: Array, right: Array, z: Interval) -> tuple[Array, Array, Interval]:
     """The better of the direct and the mean-value bound on each cell, with its middle and the value there."""
     middle = (left + right) / 2
     w = Interval(np.stack([left, middle]), np.stack([right, middle]))
@@ -159,15 +160,16 @@ def never_positive(form: Form, domain: Range, z: Fraction, depth: int = 4) -> bo
     if peak.upper[0] <= 0 or not depth:
         return bool(peak.upper[0] <= 0)
     for touch in (Fraction(0), z, Fraction(peak.at[0]).limit_denominator(1000)):
-        point = {"w": touch, "z": z}
-        if not domain[0] <= touch <= domain[1] or bracket(form.term, point)[1] > 0:
+        if not domain[0] <= touch <= domain[1]:
             continue
-        if bracket(form.slope.term, point) != (0, 0):
+        value, slope = (f.term.substitute({W: number(touch), Z: number(z)}) for f in (form, form.slope))
+        if not (is_zero(slope) and (bracket(value, {})[1] <= 0 or is_zero(value))):
             continue
+        bend = form.slope.slope.term
         for radius in (Fraction(1, 8**k) for k in range(12)):
             low, high = max(touch - radius, domain[0]), min(touch + radius, domain[1])
-            near = {W: Interval(below(low), above(high)), Z: Interval.of(z)}
-            if enclose([form.slope.slope.term], near)[0].known().high <= 0:
+            near = enclose([bend], {W: Interval(below(low), above(high)), Z: Interval.of(z)})[0].known()
+            if near.high <= 0 or natural_range(bend, {W: (low, high), Z: (z, z)})[1] <= 0:
                 sides = (domain[0], low), (high, domain[1])
                 if all(never_positive(form, side, z, depth - 1) for side in sides):
                     return True

@@ -33,8 +33,18 @@ class _Split:
     kind: int
 
 
-def log_sobolev(analysis: Analysis, beta: Fraction) -> tuple[Any, Any, str] | None:
-    """c, a lower bound on 1/c, and the method."""
+@dataclass(frozen=True)
+class Sobolev:
+    """c from above and 1/c from below, with K and the ω of all the coordinates together."""
+
+    constant: Any
+    reciprocal: Any
+    convexity: Fraction
+    span: Fraction
+    method: str
+
+
+def log_sobolev(analysis: Analysis, beta: Fraction) -> Sobolev | None:
     frontier = _frontier(analysis)
     mixtures = [_best_mixture(first, second, beta) for first, second in pairwise(frontier)]
     usable = [split for split in frontier + mixtures if split.level > 0]
@@ -42,17 +52,13 @@ def log_sobolev(analysis: Analysis, beta: Fraction) -> tuple[Any, Any, str] | No
         return None
     best = min(usable, key=lambda split: above(beta * split.span) - _log(split.level))
     if best.span == 0:
-        return 1 / (beta * best.level), beta * best.level, "Bakry–Émery"
+        return Sobolev(1 / (beta * best.level), beta * best.level, best.level, best.span, "Bakry–Émery")
     method = "Holley–Stroock" if best.kind == BOUNDED else "the convex-envelope lemma"
-    if analysis.margin is None and analysis.population.points.shape[1] > 1:
-        method += ", coordinate by coordinate"
-    with ctx.workprec(64 + max(0, int(beta * best.span).bit_length())):
+    factors = analysis.population.points.shape[1] if analysis.margin is None else 1
+    method += ", coordinate by coordinate" if factors > 1 else ""
+    with ctx.workprec(64 + int(beta * best.span).bit_length()):
         c = _ball(beta * best.span).exp() / _ball(beta * best.level)
-        return (
-            outward(c, 1),
-            outward(1 / c, -1),
-            f"{method} (K = {float(best.level):.4g}, ω = {float(best.span):.4g})",
-        )
+        return Sobolev(_outward(c, 1), _outward(1 / c, -1), best.level, factors * best.span, method)
 
 
 def _log(value: Fraction) -> float:
@@ -63,7 +69,7 @@ def _ball(value: Fraction) -> arb:
     return arb(fmpq(value.numerator, value.denominator))
 
 
-def outward(value: arb, side: int) -> Any:
+def _outward(value: arb, side: int) -> Any:
     """The upper (1) or lower (−1) end of a ball, to 53 bits: a Fraction, or an mpf beyond 1e±300."""
     with ctx.workprec(53):
         mantissa, exponent = map(int, (value.upper() if side > 0 else value.lower()).man_exp())

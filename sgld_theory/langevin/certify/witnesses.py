@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -12,12 +12,14 @@ import numpy as np
 
 from sgld_theory.langevin.certify.curves import Profile
 from sgld_theory.langevin.certify.intervals import Interval
+from sgld_theory.langevin.certify.ranges import Real
 from sgld_theory.langevin.certify.search import Peak
 from sgld_theory.langevin.problem import Array
 
 if TYPE_CHECKING:
     from sgld_theory.langevin.certify.analysis import Analysis, Supremum
 
+_Proposals = list[tuple[Array, int]]
 _FAR = np.array([sign * 10.0**k for k in (0, 1, 2, 3, 6, 9, 12) for sign in (1, -1)])
 
 
@@ -54,19 +56,21 @@ def loss(analysis: Analysis, w: Array, row: int) -> Interval:
 
 
 def negative(analysis: Analysis, found: Supremum) -> Witness:
-    return _best(
-        lambda w, row: -loss(analysis, w, row), _proposals(analysis, found.row, found.each, found.margin)
-    )
+    """Of −f."""
+    proposals = _proposals(analysis, found.row, found.each, found.margin)
+    return _best(lambda w, row: -loss(analysis, w, row), proposals, 0)
 
 
-def shortfall(analysis: Analysis, m: Fraction) -> Witness:
+def shortfall(analysis: Analysis, m: Fraction, level: Real) -> Witness:
     """Of m|w|² − ⟨w, ∇f⟩."""
     found = analysis.offset(m)
     proposals = _proposals(analysis, found.row, found.each, found.margin)
-    return _best(lambda w, row: ((Interval.of(w) * m - gradient(analysis, w, row)) * w).sum(), proposals)
+    return _best(
+        lambda w, row: ((Interval.of(w) * m - gradient(analysis, w, row)) * w).sum(), proposals, level
+    )
 
 
-def bend(analysis: Analysis, side: int) -> Witness:
+def bend(analysis: Analysis, side: int, level: Real) -> Witness:
     """Of the curvature (side 1) or minus it (side −1), along an axis or along z."""
 
     def curvature(w: Array, row: int) -> Interval:
@@ -78,13 +82,13 @@ def bend(analysis: Analysis, side: int) -> Witness:
     peak = analysis.each.bends[side > 0]
     row = int(np.argmax((analysis.population.index == np.argmax(peak.upper)).any(axis=1)))
     margin = analysis.margin.bends[side > 0] if analysis.margin else None
-    return _best(curvature, _proposals(analysis, row, peak, margin))
+    return _best(curvature, _proposals(analysis, row, peak, margin), level)
 
 
 @lru_cache(maxsize=32)
 def is_concave(analysis: Analysis) -> bool:
     """Whether some loss is confirmed to curve downward somewhere."""
-    return bend(analysis, -1).value > 0
+    return bend(analysis, -1, 0).value > 0
 
 
 def steepest(part: Profile) -> str:
@@ -100,32 +104,34 @@ def steepest(part: Profile) -> str:
     return f" (its size reaches {sizes[i, j]:.3g} at {part.place(places[j], z[i, 0])})"
 
 
-def _proposals(analysis: Analysis, row: int, each: Peak, margin: Peak | None) -> Iterator[tuple[Array, int]]:
-    population = analysis.population
+def _proposals(analysis: Analysis, row: int, each: Peak, margin: Peak | None) -> _Proposals:
+    population, proposals = analysis.population, []
     for j in dict.fromkeys([row, population.longest[1]]):
         z, w = population.points[j], each.at[population.index[j]]
-        yield w, j
+        places = [np.zeros(len(z)), w, *(np.full(len(z), far) for far in _FAR)]
         if margin is not None and z.any():
-            yield z * margin.at[0] / (z @ z), j
-            yield w + z * (margin.at[0] - w @ z) / (z @ z), j
-            yield from ((z * far / (z @ z), j) for far in _FAR)
-        yield from ((np.full(len(z), far), j) for far in _FAR)
+            places += [
+                w + z * (margin.at[0] - w @ z) / (z @ z),
+                *(z * u / (z @ z) for u in (*margin.at, *_FAR)),
+            ]
+        proposals += [(place, j) for place in places]
+    return sorted(proposals, key=lambda proposal: np.abs(proposal[0]).max())
 
 
-def _best(quantity: Callable[[Array, int], Interval], proposals: Iterator[tuple[Array, int]]) -> Witness:
-    """The best proposal, improved by scaling it. Far points are used only if they do much better."""
+def _best(quantity: Callable[[Array, int], Interval], proposals: _Proposals, level: Real) -> Witness:
+    """The first proposal where the quantity passes `level`, or else the best, improved by scaling it."""
 
     def tried(w: Array, row: int) -> Witness:
         return Witness(float(quantity(w, row).known().low), w, row)
 
-    with np.errstate(all="ignore"):
-        found = [tried(w, row) for w, row in proposals]
-        found = [x for x in found if np.abs(x.w).max() <= 1e13] or found
-        near = [x for x in found if np.abs(x.w).max() <= 1e3] or found
-        best, far = max(near, key=lambda x: x.value), max(found, key=lambda x: x.value)
-        if best.value <= 0 < far.value or far.value > 2 * best.value > 0:
-            best = far
-        for step in 0.5 ** np.arange(1, 24):
-            nearby = (tried(best.w * factor, best.row) for factor in (1 - step, 1 + step))
-            best = max(best, *nearby, key=lambda x: x.value)
+    found = []
+    for w, row in proposals:
+        if np.abs(w).max() <= 1e30:
+            found.append(tried(w, row))
+            if found[-1].value > level:
+                return found[-1]
+    best = max(found, key=lambda x: x.value)
+    for step in 0.5 ** np.arange(1, 24):
+        nearby = (tried(best.w * factor, best.row) for factor in (1 - step, 1 + step))
+        best = max(best, *nearby, key=lambda x: x.value)
     return best
