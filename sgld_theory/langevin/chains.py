@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sgld_theory.langevin import simulate
+from sgld_theory.langevin.fields import MAX_ENTRIES, MAX_POINTS
 from sgld_theory.langevin.laws.context import Context
 from sgld_theory.langevin.laws.datasets import Dataset
 from sgld_theory.langevin.laws.measurement import Measurement, Unmeasurable, sample_mean
-from sgld_theory.langevin.problem import MAX_ENTRIES, MAX_POINTS, Array
+from sgld_theory.langevin.problem import Array
 from sgld_theory.langevin.sampler import MAX_CHAIN_STEPS, MAX_STATES, Diverged, Progress
 
 MAX_WORK = 10**11  # of the population's run, in the units of `_step_work`

@@ -210,6 +210,8 @@ class Anisotropic(GaussianLaws):
     def spectral_gap(self) -> Measurement:
         """The least eigenvalue is concave in the shares, so it is least when all points are the same."""
         points = self.problem.points
+        if points.size * self.problem.d**2 > 10**9:
+            raise Unmeasurable("there are too many Hessians to decompose")
         rows = zip(self._diagonals, points, strict=True)
         spectra = np.array(
             [np.linalg.eigvalsh(np.diag(row) + self._bend * np.outer(z, z)) for row, z in rows]

@@ -13,7 +13,6 @@ from sgld_theory.langevin.laws.datasets import Dataset
 from sgld_theory.langevin.laws.gaussian import Mode, State
 from sgld_theory.langevin.laws.measurement import (
     CLOSED_FORM,
-    GRID,
     Measurement,
     Unmeasurable,
     between,
@@ -53,7 +52,7 @@ class Context:
         """min F_z, or F* for None."""
         if data not in self._minima:
             weights = None if data is None else data.counts.astype(float)
-            self._minima[data] = between(*minimum_risk(self.problem, weights), GRID)
+            self._minima[data] = between(*minimum_risk(self.problem, weights), CLOSED_FORM)
         return self._minima[data]
 
     def below_certified(self, found: Measurement, log_sobolev: bool) -> Measurement:

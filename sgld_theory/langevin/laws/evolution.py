@@ -10,9 +10,8 @@ import numpy as np
 
 from sgld_theory.langevin.laws.fourier import Budget, Frame, Law, advance, refined
 from sgld_theory.langevin.laws.line import Line
-from sgld_theory.langevin.laws.measurement import Unmeasurable
+from sgld_theory.langevin.laws.measurement import Unmeasurable, Unstable
 from sgld_theory.langevin.problem import Array
-from sgld_theory.langevin.sampler import ESCAPE, Diverged
 
 MAX_SIZE = 900  # of a matrix
 
@@ -111,7 +110,7 @@ class Evolution:
         far = 1e6 * (1 + max(map(abs, self.line.extent))) * np.array([-1, 1])
         growth = np.abs(1 - self._eta * (self.shares @ self.line.slopes(far)) / far).prod()
         if k and growth > 1 + 1e-4:
-            raise Diverged(math.ceil(2 * math.log(ESCAPE) / math.log(growth)))
+            raise Unstable.growing(math.log(growth) / 2)
 
     def _gradients(self, frame: Frame) -> tuple[Array, Array, Array]:
         """F_z′ at the nodes, each held point's departure from it, and those points' shares."""

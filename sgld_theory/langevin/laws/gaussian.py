@@ -14,10 +14,9 @@ from flint import arb, fmpq
 
 from sgld_theory.expr.term import Term
 from sgld_theory.langevin.laws.datasets import Dataset
-from sgld_theory.langevin.laws.measurement import Measurement, Unmeasurable, enclosing
+from sgld_theory.langevin.laws.measurement import Measurement, Unmeasurable, Unstable, enclosing
 from sgld_theory.langevin.loss import slope
 from sgld_theory.langevin.problem import Problem
-from sgld_theory.langevin.sampler import ESCAPE, Diverged
 
 
 def precision(problem: Problem) -> int:
@@ -112,7 +111,7 @@ class Mode:
     def iterate(self, k: int) -> State:
         """The law after k steps with full gradients."""
         if self.step > 2 and k > 0:
-            raise Diverged(math.ceil(math.log(ESCAPE) / max(float((self.step - 1).log()), 1e-300)))
+            raise Unstable.growing(float((self.step - 1).log()))
         decay = power(1 - self.step, k)
         return State(decay, square(decay) * self._start_excess() + self.accumulated(2, k))
 

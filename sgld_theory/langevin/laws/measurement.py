@@ -12,12 +12,26 @@ import numpy as np
 from flint import arb
 
 from sgld_theory.langevin.problem import Array
+from sgld_theory.langevin.sampler import ESCAPE, Diverged
 
 CLOSED_FORM, GRID, SIMULATION = METHODS = ("closed-form", "grid", "simulation")  # the surest first
 
 
 class Unmeasurable(Exception):
     """No method gives an honest interval. The message is the reason."""
+
+
+class Unstable(Diverged):
+    """An exact law shows that the chain grows geometrically, and would escape near `step`."""
+
+    @classmethod
+    def growing(cls, log_factor: float) -> Unstable:
+        return cls(math.ceil(math.log(ESCAPE) / max(log_factor, 1e-300)))
+
+    def __str__(self) -> str:
+        return (
+            f"the chain diverges, passing {ESCAPE:.0e} near step {self.step:.3g}: the step size is too large"
+        )
 
 
 @dataclass(frozen=True)
