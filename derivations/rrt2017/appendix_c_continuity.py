@@ -51,8 +51,8 @@ with paper.result(
     )
     minkowski = lemma.cite("after (C.15): Minkowski", mean_slope <= halves, because="Minkowski's inequality")
     line = lemma.derive("after (C.15): third line", gap <= halves * W2, [line, minkowski])
-    last = lemma.derive("after (C.15): last line", Eq(halves * W2, (c1 * sigma + c2) * W2))
-    forward = lemma.derive("after (C.15): one side", gap <= (c1 * sigma + c2) * W2, [line, last])
+    lemma.derive("after (C.15): last line", Eq(halves * W2, (c1 * sigma + c2) * W2))
+    forward = lemma.derive("after (C.15): one side", gap <= (c1 * sigma + c2) * W2, [line])
     backward = lemma.cite(
         "after (C.15): other side",
         -gap <= (c1 * sigma + c2) * W2,

@@ -40,20 +40,14 @@ with paper.result(
         [line, integrable],
     )
 
-    root = proposition.derive(
-        "Section 3.3: √D",
-        sqrt(D(k)) <= (sqrt(beta * C0) * sqrt(delta) + sqrt(C1) * sqrt(eta)) * k * eta,
-        ["Lemma 3.6"],
-    )
-    entropy = proposition.derive(
-        "Section 3.3: D + √D",
-        D(k) + sqrt(D(k))
-        <= (C1 + sqrt(C1)) * k * eta ** number("3/2") + (beta * C0 + sqrt(beta * C0)) * k * eta * sqrt(delta),
-        ["Lemma 3.6", root],
-    )
+    both = (C1 + sqrt(C1)) * k * eta ** number("3/2") + (beta * C0 + sqrt(beta * C0)) * k * eta * sqrt(delta)
+    entropy = proposition.derive("Section 3.3: D + √D", D(k) + sqrt(D(k)) <= both, ["Lemma 3.6"])
     line = proposition.derive(
         "Section 3.3: kη ≥ 1", W(k) ** 2 <= (12 + 8 * spread) * k * eta * (D(k) + sqrt(D(k))), [factor]
     )
+    line = proposition.derive(
+        "Section 3.3: together", W(k) ** 2 <= (12 + 8 * spread) * k * eta * both, [line, entropy]
+    )
     proposition.derive(
-        "(3.15)", W(k) ** 2 <= (Ct0**2 * sqrt(delta) + Ct1**2 * sqrt(eta)) * (k * eta) ** 2, [line, entropy]
+        "(3.15)", W(k) ** 2 <= (Ct0**2 * sqrt(delta) + Ct1**2 * sqrt(eta)) * (k * eta) ** 2, [line]
     )

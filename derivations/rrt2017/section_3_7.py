@@ -159,11 +159,10 @@ with paper.result(
     )
 
     long_enough = theorem.derive("Section 3.7: kη ≥ 1", k * eta >= 1, given=[accurate, horizon])
-    short = theorem.derive("Section 3.7: the step size", eta**quarter * L <= epsilon, given=[fine])
     line = theorem.derive(
         "Section 3.7: distance on the schedule",
         distance(k) <= scheduled_distance,
-        [long_enough, "Proposition 3.3", short],
+        [long_enough, "Proposition 3.3"],
         given=schedule,
     )
     line = theorem.derive(

@@ -58,7 +58,6 @@ with paper.result("Section 4", "The discussion", section="4", for_all=[t, u, ell
     offsets = section.derive(
         "Section 4: it offsets the logarithm",
         (1 / ell) ** quarter * L <= epsilon,
-        [size],
         given=[fine, ell >= 1 / eta],
     )
 
@@ -94,5 +93,5 @@ with paper.result("Section 4", "The discussion", section="4", for_all=[t, u, ell
         [line],
     )
     section.states(
-        absorbs, weight_decay, minibatch, admissible, offsets, in_exponent, gap, objective, smoothed_gap
+        absorbs, weight_decay, minibatch, admissible, size, offsets, in_exponent, gap, objective, smoothed_gap
     )

@@ -27,7 +27,7 @@ def compare(audit: Audit, other: Audit) -> Comparison:
 
 
 def departures(audit: Audit, baseline: Mapping[str, Any]) -> tuple[Change, ...]:
-    """How the failures differ from those in `baseline`, the JSON of an earlier audit. A mended one counts too."""
+    """How the failures differ from those in the JSON of an earlier audit. A mended one counts too."""
     before = {
         "verdict": {step["label"]: step["verdict"] for step in baseline["steps"]},
         "status": {result["ref"]: result["status"] for result in baseline["results"]},

@@ -74,7 +74,7 @@ class StepAudit:
     @property
     def witness(self) -> Mapping | None:
         evidence = self.problems[0].evidence if self.verdict in FAILING else None
-        return evidence.witness if evidence else None
+        return None if evidence is None else evidence.witness
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
-    """How a derivation differs from `other`. `moved` maps each constant that moves to the redefined ones in it."""
+    """How a derivation differs from `other`. `moved` maps a constant to the redefined ones in it."""
 
     other: Derivation
     changes: tuple[Change, ...]

@@ -12,7 +12,7 @@ from sgld_theory.proof.model import Fact, Step
 
 
 class Graph:
-    """A derivation's steps, with each premise resolved to a step. A misuse raises InputError, with its line."""
+    """The steps, with each premise resolved to a step. A misuse raises InputError, with its line."""
 
     def __init__(self, derivation: Derivation) -> None:
         self.derivation, self.homes = derivation, derivation.homes
@@ -50,7 +50,8 @@ class Graph:
         for start in self.steps:
             if any(start in circle for circle in circles):
                 continue
-            paths, seen = deque([(start,)]), set()
+            paths: deque[tuple[str, ...]] = deque([(start,)])
+            seen: set[str] = set()
             while paths and start not in self.premises[paths[0][-1]]:
                 path = paths.popleft()
                 fresh = [label for label in self.premises[path[-1]] if label not in seen]

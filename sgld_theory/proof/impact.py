@@ -6,7 +6,7 @@ from dataclasses import replace
 from sgld_theory.proof.findings import Impact, StepAudit
 from sgld_theory.proof.graph import Graph
 from sgld_theory.proof.judge import Judge
-from sgld_theory.proof.model import Fact
+from sgld_theory.proof.model import Fact, Step
 from sgld_theory.proof.obligations import obligations
 
 
@@ -46,12 +46,16 @@ def _reaches_a_statement(graph: Graph, judge: Judge, label: str, statements: Col
             detour = replace(step, by=_around(graph, step.by, lost), base=_around(graph, step.base, lost))
             # A citation that does not say what it needs from its premises cannot be rerouted.
             opaque = step.kind in ("cases", "order") or (step.kind == "cited" and not step.needs)
-            if opaque or any(each.verdict != "proved" for each in judge.decide(obligations(graph, detour))):
+            if opaque or not _holds(graph, judge, detour):
                 lost.append(step.label)
                 break
         else:
             return False
     return True
+
+
+def _holds(graph: Graph, judge: Judge, step: Step) -> bool:
+    return all(judge.decide([each])[0].verdict == "proved" for each in obligations(graph, step))
 
 
 def _around(graph: Graph, facts: tuple[Fact, ...], lost: Collection[str]) -> tuple[Fact, ...]:

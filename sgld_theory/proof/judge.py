@@ -8,6 +8,7 @@ A proof counts at any stage. A counterexample counts only once every constant is
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TypeAlias, TypeVar
 
 from sgld_theory.expr.term import Eq, Relation, variable
@@ -97,7 +98,8 @@ class Judge:
 
     def _signs(self, relations: list[Relation]) -> Inquiry[dict[str, tuple[Relation, ...]]]:
         """The constants that are proved to be defined here, each with its sign where it has one."""
-        derivation, signs = self.derivation, {}
+        derivation = self.derivation
+        signs: dict[str, tuple[Relation, ...]] = {}
         reached = derivation.closure(self._constants(relations))
         explicit = self.written_out(
             each for each in relations[1:] if all(part.op != "call" for part in each.subterms())
@@ -126,9 +128,9 @@ class Judge:
         yield self.written_out(relations)
 
     def _pointless(self, relations: list[Relation], defined: Iterable[str]) -> str | None:
-        """The latest constant that may be undefined, or that stands in one place only and so cannot cancel."""
-        places = [relations[0].left, relations[0].right, *relations[1:]]
-        counts = Counter(name for place in places for name in place.names())
+        """The latest constant that may be undefined, or that stands in one place and so cannot cancel."""
+        goal, *assumed = relations
+        counts = Counter(chain(goal.left.names(), goal.right.names(), *(each.names() for each in assumed)))
         latest_first = reversed(self._constants(relations))
         return next((name for name in latest_first if counts[name] == 1 or name not in defined), None)
 

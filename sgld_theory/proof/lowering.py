@@ -1,4 +1,4 @@
-"""From a derivation's formulas to the prover's: integrals get their values, and quantities become variables."""
+"""Formulas as the prover takes them: integrals get their values, and quantities become variables."""
 
 import itertools
 import operator
@@ -33,7 +33,8 @@ def antiderivative(integral: Term) -> Term | None:
     body = body.substitute(masks)
     symbols = {name: sympy.Symbol(name, positive=True) for name in body.names() | {dummy.name}}
     try:
-        masked = from_sympy(sympy.integrate(to_sympy(body, symbols), symbols[dummy.name], manual=True))
+        terms = sympy.Add.make_args(sympy.expand_mul(to_sympy(body, symbols)))
+        masked = from_sympy(sum(sympy.integrate(term, symbols[dummy.name], manual=True) for term in terms))
         proposal = masked.substitute({mask: call for call, mask in masks.items()})
         derivative(proposal, dummy)
     except InputError:
@@ -71,7 +72,7 @@ def plain(
         symbol = derivation.symbols.get(part.name) if part.op in ("variable", "call") else None
         if symbol is None:
             return part
-        name = _spelling(part.with_args(*map(derivation.expand, part.args))) if part.args else part.name
+        name = str(part.with_args(*(_spelling(derivation, arg) for arg in part.args)))
         domains.update(dict.fromkeys(symbol.domain(variable(name))))
         integers.update([name] if symbol.integer else [])
         return variable(name)
@@ -81,7 +82,7 @@ def plain(
 
 
 def apart(derivation: Derivation, relations: Iterable[Relation]) -> tuple[Relation, ...]:
-    """Relations that keep each quantity's arguments distinct, so that a point gives it no two values at once."""
+    """Relations that keep a quantity's arguments distinct, so that a point gives it no two values at once."""
     calls = dict.fromkeys(
         part.with_args(*(_canonical(derivation.expand(arg)) for arg in part.args))
         for relation in relations
@@ -96,13 +97,16 @@ def apart(derivation: Derivation, relations: Iterable[Relation]) -> tuple[Relati
     return tuple(distinct)
 
 
-def _spelling(call: Term) -> str:
-    return str(call.with_args(*map(_canonical, call.args)))
+def _spelling(derivation: Derivation, argument: Term) -> Term:
+    """The same for an argument whether or not its constants are written out, and short where it can be."""
+    value = _canonical(derivation.expand(argument))
+    names = map(variable, derivation.constants if len(str(value)) > 20 else ())
+    return next((name for name in names if _canonical(derivation.expand(name)) == value), value)
 
 
 @lru_cache(maxsize=4096)
 def _canonical(term: Term) -> Term:
-    """One spelling for each polynomial, so that moment((k - 1) + 1) is moment(k). Anything else stays as it is."""
+    """One spelling for each polynomial, so that moment((k - 1) + 1) is moment(k). Other terms are kept."""
     if not term.args or any(
         part.args and part.op not in ("add", "sub", "mul", "neg") for part in term.subterms()
     ):

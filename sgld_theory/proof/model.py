@@ -1,4 +1,4 @@
-"""The pieces of a derivation, as plain data. Pieces refer to each other by name, so any one can be replaced."""
+"""The pieces of a derivation, as plain data. They refer to each other by name, so any can be replaced."""
 
 from __future__ import annotations
 

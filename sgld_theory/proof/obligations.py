@@ -102,7 +102,8 @@ def _order(step: Step, context: Context) -> Iterator[Obligation]:
     # The factor may depend on any symbol that does not grow, so it would absorb a quantity.
     explicit = tuple(each for each in context if all(part.op != "call" for part in each.subterms()))
     left, right = step.claim.left, step.claim.right
-    yield Obligation("claim", "the right side is positive", right > 0, explicit)
+    for sign in (right >= 0, right > 0):  # a negative value makes the plainer counterexample
+        yield Obligation("claim", "the right side is positive", sign, explicit)
     yield Obligation(
         "claim", "the order", left <= right if step.claim.op == "<=" else right <= left, explicit, step.over
     )

@@ -15,7 +15,7 @@ from sgld_theory.prover import find_points
 
 
 def consistency(graph: Graph, judge: Judge, statements: Iterable[str]) -> dict[str, bool | None]:
-    """For statements that rest on no circle: True with a confirmed point, False with a proof that there is none."""
+    """True with a confirmed point, False with a proof that there is none. Circles are not allowed."""
     waiting = sorted(statements, key=lambda label: -len(graph.beneath([label])))
     known: dict[str, bool | None] = {}
     most_cases = max((len(step.by) for step in graph.steps.values() if step.kind == "cases"), default=1)

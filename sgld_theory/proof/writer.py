@@ -73,7 +73,7 @@ class Proof:
         base: Premises = (),
         **scope: Unpack[Scope],
     ) -> Fact:
-        """Induction on `over`: `base` proves the claim at its least value, and `by` carries it to the next."""
+        """Induction on `over`: `base` proves the claim at its least value, and `by` at each next one."""
         (index,) = self._derivation.variables([over])
         symbol = self._derivation.symbols[index]
         if not symbol.integer or [op for op, _ in symbol.limits] != [">="]:
@@ -90,7 +90,7 @@ class Proof:
     def order(
         self, label: str, claim: Relation, by: Premises = (), *, grows: Iterable[Term], **scope: Unpack[Scope]
     ) -> Fact:
-        """`left <= right` as O, or `left >= right` as Ω: up to a factor that is free of the symbols in `grows`."""
+        """`left <= right` as O, or `left >= right` as Ω: up to a factor free of the symbols in `grows`."""
         names = tuple(map(str, grows))
         self._derivation.relations([claim])
         if claim.op not in ("<=", ">=") or any(part.op == "call" for part in claim.subterms()):
@@ -137,7 +137,7 @@ class Proof:
             label,
             scope.get("section", self.result.section),
             kind,
-            *derivation.relations([claim]),
+            derivation.relations([claim])[0],
             by=_facts(by),
             given=derivation.relations(scope.get("given", ())),
             for_all=tuple(

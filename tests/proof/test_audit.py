@@ -1,0 +1,110 @@
+"""What an audit tells beyond its verdicts."""
+
+import json
+
+import pytest
+
+from sgld_theory import InputError, audit
+
+
+@pytest.fixture
+def slipped(paper, symbols):
+    """A lemma that states y <= c through a step that is too strong, and a theorem on top of it."""
+
+    def build(definition):
+        a, *_, y = symbols
+        c = paper.constant("c", definition(a))
+        total = paper.constant("total", c + 1)
+        paper.constant("apart", 3 * a)
+        with paper.result("Lemma") as lemma:
+            known = lemma.cite("known", y <= 2 * a, because="given")
+            slip = lemma.derive("slip", y <= a, [known])
+            lemma.derive("statement", y <= c, [slip])
+        with paper.result("Theorem") as theorem:
+            theorem.derive("conclusion", y + 1 <= total, [lemma])
+        return paper
+
+    return build
+
+
+def test_a_slip_that_its_lemma_survives(slipped):
+    (failing,) = audit(slipped(lambda a: 2 * a)).failing
+    assert (failing.label, failing.impact.effect, failing.impact.constants) == ("slip", "survives", ())
+    assert failing.impact.results == ("Lemma", "Theorem")
+    point = failing.witness
+    assert point["a"] < point["y"] <= 2 * point["a"]
+
+
+def test_a_slip_that_changes_a_constant(slipped):
+    found = audit(slipped(lambda a: a))
+    assert (found.failing[0].impact.effect, found.failing[0].impact.constants) == ("changes", ("c", "total"))
+    assert [result.status for result in found.results] == ["unsupported"] * 2
+
+
+def test_an_unused_premise_is_named(paper, symbols):
+    _, k, _, x, y = symbols
+    with paper.result("R") as result:
+        facts = [
+            result.cite("needed", y <= 1, because="given"),
+            result.cite("idle", x(k) <= 1, because="given"),
+        ]
+        result.derive("claim", y <= 2, facts)
+    assert audit(paper).steps[-1].unused == ("idle",)
+
+
+def repair(paper):
+    repaired = paper.variant("repaired")
+    repaired.redefine("c", 2 * paper["a"])
+    with repaired.amend("Lemma") as lemma:
+        lemma.derive("slip", paper["y"] <= 2 * paper["a"], ["known"])
+    return repaired
+
+
+def test_a_variant_leaves_its_original_alone_and_says_what_moved(slipped):
+    printed = slipped(lambda a: a)
+    found = audit(repair(printed), against=printed)
+    assert found.outcome == "ok"
+    assert found.comparison.moved == {"c": ("c",), "total": ("c",)}
+    assert {(change.kind, change.name) for change in found.comparison.changes} == {
+        ("constant", "c"),
+        ("step", "slip"),
+        ("verdict", "slip"),
+        ("status", "Lemma"),
+        ("status", "Theorem"),
+    }
+
+
+def test_only_a_change_from_the_baseline_fails(slipped, tmp_path):
+    printed, path = slipped(lambda a: a), tmp_path / "known.json"
+    found = audit(printed)
+    stored = {
+        "steps": [{"label": step.label, "verdict": step.verdict} for step in found.steps],
+        "results": [{"ref": result.ref, "status": result.status} for result in found.results],
+    }
+    path.write_text(json.dumps(stored), encoding="utf-16")  # as a redirect in PowerShell saves it
+    with printed.amend("Theorem") as theorem:
+        theorem.derive("new and true", printed["a"] >= 0)
+    assert audit(printed, baseline=path).outcome == "ok"
+    assert audit(repair(printed), baseline=path).outcome == "failed"
+    with printed.amend("Theorem") as theorem:
+        theorem.derive("new and false", printed["a"] >= 1)
+    assert [change.name for change in audit(printed, baseline=path).departures] == ["new and false"]
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"steps": [1], "results": []}'])
+def test_a_file_that_is_no_baseline_is_refused(slipped, tmp_path, content):
+    (tmp_path / "known.json").write_text(content)
+    with pytest.raises(InputError, match="baseline"):
+        audit(slipped(lambda a: a), baseline=tmp_path / "known.json")
+
+
+def test_a_constant_cannot_be_defined_by_itself(slipped):
+    paper = slipped(lambda a: a)
+    with pytest.raises(InputError, match="in terms of itself"):
+        paper.redefine("c", paper["total"])
+
+
+def test_a_constant_can_be_redefined_by_a_later_one(slipped):
+    paper = slipped(lambda a: a)
+    paper.redefine("c", paper["apart"])
+    assert str(paper.expand(paper["total"])) == "3*a + 1"

@@ -1,0 +1,282 @@
+"""Attempts to prove something false, through each rule of inference. Each has its honest twin."""
+
+import pytest
+
+from sgld_theory import Eq, InputError, audit, exp, integral, log, number, sqrt, vocabulary
+
+
+def test_a_fact_about_k_says_nothing_of_the_next_k(paper, symbols, judged):
+    _, k, _, x, _ = symbols
+    with paper.result("R") as result:
+        one = result.cite("one", x(k) <= 1, because="given")
+        every = result.cite("every", x(k) <= 1, for_all=[k], because="given")
+        result.derive("false", x(k + 1) <= 1, [one])
+        result.derive("true", x(k + 1) <= 1, [every.at(k=k + 1)])
+    assert judged().items() >= {"false": "refuted", "true": "proved"}.items()
+
+
+def test_only_universal_variables_can_be_instantiated(paper, symbols):
+    _, k, _, x, _ = symbols
+    with paper.result("R") as result:
+        one = result.cite("one", x(k) <= 1, because="given")
+        result.derive("next", x(k + 1) <= 1, [one.at(k=k + 1)])
+    with pytest.raises(InputError, match=r"test_doors.py, line \d+: next .* not stated for all k"):
+        audit(paper)
+
+
+def test_a_parameter_cannot_be_universal(paper, symbols):
+    a, *_, y = symbols
+    with pytest.raises(InputError, match="a cannot vary"), paper.result("R") as result:
+        result.cite("one", y <= a, for_all=[a], because="given")
+
+
+@pytest.mark.parametrize("hidden", ["nowhere", "in a constant", "behind a step"])
+def test_one_value_does_not_generalise(paper, symbols, hidden):
+    _, _, t, _, y = symbols
+    with paper.result("R") as result:
+        one = result.cite(
+            "one", y <= (paper.constant("c", t) if hidden == "in a constant" else t), because="given"
+        )
+        if hidden == "behind a step":
+            one = result.derive("copy", y <= t, [one])
+        result.derive("every", y <= t, [one], for_all=[t])
+    with pytest.raises(InputError, match="known for one t only"):
+        audit(paper)
+
+
+def test_an_instance_must_lie_in_the_domain(paper, symbols, judged):
+    _, k, *_ = symbols
+    with paper.result("R") as result:
+        sign = result.derive("sign", k >= 0, for_all=[k])
+        result.derive("false", k - 1 >= 0, [sign.at(k=k - 1)])
+        result.derive("true", k - 1 >= 0, [sign.at(k=k - 1)], given=[k > 0])
+    assert judged().items() >= {"false": "refuted", "true": "proved"}.items()
+
+
+def test_an_instance_of_a_whole_variable_must_be_whole(paper, symbols):
+    a, k, *_ = symbols
+    with paper.result("R") as result:
+        square = result.derive("square", k**2 >= k, for_all=[k])
+        result.derive("false", a**2 >= a, [square.at(k=a)])
+    with pytest.raises(InputError, match="need not be a whole number"):
+        audit(paper)
+
+
+def test_an_instance_must_be_defined(paper, symbols, judged):
+    a, _, t, *_ = symbols
+    with paper.result("R") as result:
+        same = result.derive("same", t <= t, for_all=[t])
+        result.derive("false", a >= 1, [same.at(t=sqrt(a - 1))])
+    assert judged()["false"] == "undefined"
+
+
+def test_a_constant_moves_with_its_variable(paper, symbols, judged):
+    _, k, _, x, _ = symbols
+    c = paper.constant("c", paper.constant("inner", 2 * k) + 1)
+    with paper.result("R", for_all=[k]) as result:
+        every = result.cite("every", x(k) <= c, because="given")
+        result.derive("false", x(k + 1) <= c, [every.at(k=k + 1)])
+        result.derive("true", x(k + 1) <= c + 2, [every.at(k=k + 1)])
+    assert judged().items() >= {"false": "refuted", "true": "proved"}.items()
+
+
+def test_guards_and_hypotheses_bind_their_user(paper, symbols, judged):
+    a, *_ = symbols
+    with paper.result("Lemma", hypotheses=[a >= 2]) as lemma:
+        lemma.derive("large", a >= 1)
+    with paper.result("R") as result:
+        guarded = result.derive("guarded", a <= 2, given=[a <= 1])
+        result.derive("past a guard", a <= 2, [guarded])
+        result.derive("past a hypothesis", a >= 1, [lemma])
+        result.cite("past a citation", a >= 1, [lemma], because="it says so")
+        result.derive("true", a >= 1, [lemma], given=[a > 3])
+    found = judged()
+    assert [found[f"past a {door}"] for door in ("guard", "hypothesis", "citation")] == ["refuted"] * 3
+    assert found["true"] == "proved"
+
+
+def test_two_facts_cannot_discharge_each_other(paper, symbols, judged):
+    a, *_ = symbols
+    with paper.result("R") as result:
+        first = result.derive("first", a >= 1, given=[a - 1 >= 0])
+        second = result.derive("second", a - 1 >= 0, given=[a >= 1])
+        result.derive("false", a >= 1, [first, second])
+    assert judged()["false"] == "refuted"
+
+
+def test_a_structural_hypothesis_binds_its_user(paper, symbols):
+    *_, y = symbols
+    with paper.result("Lemma", requires=[vocabulary.averaged_gradients]) as lemma:
+        lemma.cite("fact", y <= 1, because="given")
+    with paper.result("Narrower", requires=[vocabulary.minibatch]) as result:
+        result.derive("true", y <= 2, [lemma])
+    assert audit(paper).outcome == "ok"
+    with paper.result("Wider") as result:
+        result.derive("false", y <= 2, [lemma])
+    with pytest.raises(InputError, match="requires full gradients or a minibatch"):
+        audit(paper)
+
+
+def test_a_citation_must_get_what_it_needs(paper, symbols, judged):
+    a, k, _, x, y = symbols
+    with paper.result("R") as result:
+        weak = result.cite("weak", y <= 2 * a, because="given")
+        result.cite("false", x(k) <= a, [weak], needs=[y <= a], because="averaging")
+        result.cite("undefined", x(k) <= log(a - 1), because="a book")
+        result.cite("true", x(k) <= 2 * a, [weak], needs=[y <= 2 * a], because="averaging")
+    assert judged().items() >= {"false": "refuted", "undefined": "undefined", "true": "cited"}.items()
+
+
+def test_induction_needs_its_base_and_its_step(paper, symbols, judged):
+    _, k, _, x, _ = symbols
+    with paper.result("R", for_all=[k]) as result:
+        start = result.cite("start", x(0) <= 1, because="given")
+        grows = result.cite("grows", x(k + 1) <= x(k) + 1, because="given")
+        result.induct("no base", x(k) <= k, [grows], over=k, base=[start])
+        result.induct("no step", x(k) <= 1, [grows], over=k, base=[start])
+        result.induct("true", x(k) <= k + 1, [grows], over=k, base=[start])
+    assert judged().items() >= {"no base": "refuted", "no step": "refuted", "R": "supported"}.items()
+
+
+def test_induction_cannot_assume_anything_of_its_index(paper, symbols):
+    _, k, *_ = symbols
+    with paper.result("R") as result:
+        result.induct("false", k <= 0, over=k, given=[k >= 5])
+    with pytest.raises(InputError, match="may not mention k"):
+        audit(paper)
+
+
+def test_cases_must_cover_everything(paper, symbols, judged):
+    a, *_ = symbols
+    with paper.result("R") as result:
+        low = result.derive("low", (a - 1) * (a - 2) > 0, given=[a < 1])
+        high = result.derive("high", (a - 1) * (a - 2) > 0, given=[a > 2, a < 9])
+        higher = result.derive("higher", (a - 1) * (a - 2) > 0, given=[a >= 9])
+        result.cases("gap", (a - 1) * (a - 2) > 0, [low, high, higher])
+        result.cases("one case", (a - 1) * (a - 2) > 0, [low])
+        result.cases("stronger", (a - 1) * (a - 2) > 1, [high, higher], given=[a > 2])
+        result.cases("nowhere", a < 0, [high, higher], given=[a > 2, a < 1])
+        result.cases("true", (a - 1) * (a - 2) > 0, [high, higher], given=[a > 2])
+    found = judged()
+    assert [found[name] for name in ("gap", "one case", "stronger")] == ["refuted"] * 3
+    assert (found["nowhere"], found["true"], found["R"]) == ("vacuous", "proved", "supported")
+
+
+def test_an_order_is_no_inequality(paper, symbols):
+    a, *_ = symbols
+    with paper.result("R") as result:
+        order = result.order("order", 2 * a <= a, grows=[a])
+    assert audit(paper).outcome == "ok"
+    with paper.amend("R") as result:
+        result.derive("false", 2 * a <= a, [order])
+    with pytest.raises(InputError, match="only up to a factor"):
+        audit(paper)
+
+
+def test_an_order_has_a_positive_right_side_and_a_direction(paper, symbols, judged):
+    a, *_ = symbols
+    with paper.result("R", hypotheses=[a >= 1]) as result:
+        result.order("negative", -a <= 2 - a, grows=[a])
+        result.order("upper", a**2 <= a, grows=[a])
+        result.order("lower", a >= a**2, grows=[a])
+        result.order("true", a**2 >= 5 * a, grows=[a])
+    assert list(judged().values()) == ["refuted", "refuted", "refuted", "proved", "supported"]
+
+
+def test_a_name_does_not_hide_an_undefined_constant(paper, symbols, judged):
+    a, *_ = symbols
+    c = paper.constant("c", sqrt(a - 1))
+    with paper.result("R") as result:
+        result.derive("false", c <= c + 1)
+        result.derive("true", c <= c + 1, given=[a >= 1])
+    assert judged().items() >= {"false": "undefined", "true": "proved"}.items()
+
+
+def test_a_constant_kept_by_name_is_not_refuted_for_that(paper, symbols, judged):
+    a, *_ = symbols
+    constants = [paper.constant("c0", a + 1)]
+    for depth in range(1, 7):
+        constants.append(paper.constant(f"c{depth}", constants[-1] + 1))
+    with paper.result("R") as result:
+        result.derive("true", sum(constants) >= 28, given=[each >= 0 for each in constants])
+    assert judged()["true"] == "proved"
+
+
+def test_a_counterexample_gives_a_quantity_one_value(paper, symbols, judged):
+    _, k, _, x, _ = symbols
+    with paper.result("R") as result:
+        start = result.cite("start", x(0) <= 1, because="given")
+        result.derive("same place", x(k) <= 1, [start], given=[k <= 0])
+        result.derive("same spelling", x((k - 1) + 1 - k) <= 1, [start])
+        result.derive("false", x(k) <= 1, [start])
+    assert (
+        judged().items() >= {"same place": "unknown", "same spelling": "proved", "false": "refuted"}.items()
+    )
+
+
+def test_integrals_are_checked_over_their_whole_range(paper, symbols, judged):
+    a, _, t, *_ = symbols
+    with paper.result("R") as result:
+        result.derive("across a pole", integral(1 / t**2, t, -1, 1) <= 0, given=[t > 5])
+        result.derive("false", Eq(integral(a * t, t, 0, 1), a / 3))
+        result.derive("true", Eq(integral(exp(a * t), t, 0, 1), (exp(a) - 1) / a))
+    assert judged().items() >= {"across a pole": "unknown", "false": "refuted", "true": "proved"}.items()
+
+
+def test_an_instance_cannot_capture_the_variable_of_an_integral(paper, symbols):
+    _, _, t, *_ = symbols
+    u = paper.variable("u")
+    with paper.result("R", for_all=[u]) as result:
+        flat = result.derive("flat", Eq(integral(u, t, 0, 1), u))
+        result.derive("false", Eq(number("1/2"), t), [flat.at(u=t)])
+    with pytest.raises(InputError, match="variable of its own"):
+        audit(paper)
+
+
+def test_a_circle_supports_nothing(paper, symbols):
+    *_, y = symbols
+    with paper.result("R") as result:
+        result.derive("hen", y <= 0, ["egg"])
+        result.derive("egg", y <= 0, ["hen"])
+    found = audit(paper)
+    assert found.circles == (("hen", "egg"),)
+    assert (found.results[0].status, found.outcome) == ("unsupported", "failed")
+
+
+def test_citations_that_contradict_each_other_support_nothing(paper, symbols, judged):
+    a, k, _, x, y = symbols
+    with paper.result("Low") as lemma:
+        lemma.derive(
+            "low",
+            x(k) <= a,
+            [lemma.cite("y is low", y <= 0, because="a"), lemma.cite("x", x(k) <= y, because="b")],
+        )
+    with paper.result("High") as lemma:
+        lemma.derive("high", y >= -1, [lemma.cite("y is high", y >= 1, because="c")])
+    with paper.result("Both") as result:
+        result.derive("both", x(k) - y <= a + 1, ["low", "high"])
+    assert (
+        judged().items()
+        >= {"both": "proved", "Low": "supported", "High": "supported", "Both": "unsupported"}.items()
+    )
+
+
+def test_contradictory_hypotheses_prove_nothing(paper, symbols, judged):
+    a, *_ = symbols
+    with paper.result("R", hypotheses=[a < 0]) as result:
+        result.derive("anything", a >= 7)
+    assert judged() == {"anything": "vacuous", "R": "unsupported"}
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"above": 1, "below": 1},
+        {"above": 0, "below": 1, "integer": True},
+        {"at_most": sqrt(2)},
+        {"postive": 1},
+    ],
+)
+def test_a_domain_is_a_plain_interval_with_room_in_it(paper, limits):
+    with pytest.raises(InputError):
+        paper.variable("j", **limits)
