@@ -138,7 +138,7 @@ def as_rows(rows: Any, place: str) -> Array:
     if not isinstance(rows, np.ndarray) or rows.ndim not in (1, 2) or not rows.size:
         raise InputError(f"{place} must be a list of points, such as [[0.5, 1], [-0.5, 1]]")
     rows = rows.reshape(len(rows), -1)
-    check_size(*rows.shape, place)
+    check_size(len(rows), rows.shape[1], place)
     result = np.ascontiguousarray(rows, dtype=float) + 0.0  # a copy, without negative zeros
     if not (sound := np.abs(result) <= MAX_COORDINATE).all():
         i, j = np.argwhere(~sound)[0]
@@ -162,8 +162,9 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path}, line {line} is not UTF-8 text: save the file as UTF-8") from None
 
 
-def written(value: Fraction | int) -> str:
+def written(number: Fraction | int) -> str:
     """TOML for an exact number."""
+    value = Fraction(number)
     if value.denominator == 1 and abs(value) < 2**63:
         return str(value)
     if 1e-300 < abs(value) < 1e300 and Fraction(short := repr(float(value))) == value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ class Problem:
     margin: Term | None = None
     points: Array = field(repr=False)
     n: int
-    start_mean: Array = field(default=0, repr=False)  # type: ignore[assignment]
+    start_mean: Array = field(default=0, repr=False)  # type: ignore[arg-type]
     start_variance: Fraction
     beta: Fraction
     eta: Fraction
@@ -157,7 +158,9 @@ def parse_problem(text: str, *, folder: Path = Path(), name: str = "problem") ->
     try:
         tables = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}") from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = ": " + fields.shown(text.split("\n")[int(place[1]) - 1]) if place else ""
+        raise InputError(f"not valid TOML: {error}{line}") from None
     _check_layout(tables)
     loss, data, start, sgld, constants = (tables.get(table, {}) for table in _KEYS)
     points, notes = _population(data, folder)

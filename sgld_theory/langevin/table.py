@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from sgld_theory.langevin.fields import Array, shown
 MAX_FILE_BYTES = 30_000_000
 
 _NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?")
+_WHOLE = re.compile(r"[0-9]+([.,]0*)?")
 _GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
 _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|index|row|rownames|#|no\.?|unnamed: 0)|.*[a-z](ID|Id)"
@@ -88,6 +90,9 @@ def _rows(text: str, notes: list[str]) -> tuple[list[_Row], str]:
     """The rows that hold something, without their empty cells at the end, and the delimiter."""
     import clevercsv
 
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} holds a NUL character: save the file as CSV in UTF-8")
     lines = [line for line in text[:100_000].splitlines() if line.strip(" \t,;|")][:60]
     dialect = (
         clevercsv.Detector().detect("\n".join(lines), delimiters=[",", ";", "\t", "|"]) if lines else None
@@ -118,7 +123,7 @@ def _rows(text: str, notes: list[str]) -> tuple[list[_Row], str]:
 
 
 def _fold(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _header(rows: list[_Row], label: str | None, notes: list[str]) -> tuple[list[str], list[_Row]]:
@@ -128,7 +133,7 @@ def _header(rows: list[_Row], label: str | None, notes: list[str]) -> tuple[list
     header = None
     for i, (_, cells) in enumerate(rows):
         numeric = any(map(_NUMBER.fullmatch, cells))
-        if len(cells) > 1 and named in map(_fold, cells):
+        if len(cells) > 1 and named in [_fold(cell) for cell in cells]:
             header = i
             break
         if len(cells) >= width and all(cells[1:]):
@@ -182,7 +187,7 @@ def _is_feature(names: list[str], rows: list[_Row], j: int, notes: list[str]) ->
         return False
     whole = all(cell.isascii() and cell.isdigit() and len(cell) < 19 for cell in cells)
     counts = whole and len(rows) > 2 and bool((np.diff([int(cell) for cell in cells]) == 1).all())
-    measured = any(_NUMBER.fullmatch(cell) and not cell.isdigit() for cell in cells)
+    measured = any(_NUMBER.fullmatch(cell) and not _WHOLE.fullmatch(cell) for cell in cells)
     if (_IDENTIFIER.fullmatch(name) or (not name and j == 0)) and not measured:
         if summary := [row.line for row in rows if _fold(row.cells[j]) in _SUMMARY]:
             raise InputError(f"line {summary[0]} is a summary of the other rows: remove it")

@@ -207,12 +207,8 @@ def _comparable(value: Any) -> Any:
 
 def _notes(problem: Problem, analysis: Analysis, entries: _Entries) -> tuple[str, ...]:
     notes = list(problem.notes)
-    if analysis.curvature[0] < 0 < (convexity := risk_curvature(analysis)[0]) and witnesses.is_concave(
-        analysis
-    ):
-        notes.append(
-            f"The loss is not convex, but the population risk is: its curvature is at least {float(convexity):.3g}."
-        )
+    if analysis.curvature[0] < 0 < risk_curvature(analysis)[0] and witnesses.is_concave(analysis):
+        notes.append("The loss is not convex, but the population risk is strongly convex.")
     if "log_sobolev" not in entries:
         notes.append("No log-Sobolev constant could be certified from the form of this loss.")
     if problem.batch == 1:

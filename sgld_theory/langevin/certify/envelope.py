@@ -75,7 +75,9 @@ def envelope_splits(profile: Profile, low: float, high: float) -> list[Split]:
         centre = centres[np.searchsorted(profile.values.all, float(z))] - curve.shift * float(z)
         shapes.append(_Shape(curve, z, centre, profile.curvature))
     high = min(high, *(shape.ceiling for shape in shapes))
-    levels = np.unique((low + (high - low) * _LEVELS).clip(low, high)) if low <= high else []
+    if not low <= high:
+        return []
+    levels = np.unique((low + (high - low) * _LEVELS).clip(low, high))
     gaps = [(level, max(shape.gap(level) for shape in shapes)) for level in map(float, levels)]
     return [(Fraction(level), Fraction(gap)) for level, gap in gaps if math.isfinite(gap)]
 
@@ -98,7 +100,8 @@ class _Shape:
     def _beyond(self, side: int) -> Array:
         """The least curvature beyond each octave, on one side."""
         edges = self.centre + side * self.radii
-        near = self.curve.least_curvature(*np.sort([edges[:-1], edges[1:]], axis=0), self.z)
+        left, right = np.sort([edges[:-1], edges[1:]], axis=0)
+        near = self.curve.least_curvature(left, right, self.z)
         piece, starts = self.curve.pieces[-(side > 0)], edges[::_STEPS]
         ray = {W: Tail.beyond(starts), Z: Interval.of(self.z)}
         far = Tail.of(enclose([piece.form.slope.slope.term], ray)[0]).values().known().low

@@ -68,7 +68,7 @@ def cut(term: Term, domain: Range = LINE) -> list[Piece]:
         raise MovingSwitch
     gap = as_polynomial(first - second)
     roots, others = real_roots(gap) if gap is not None else ([], [])
-    if gap is None or any(domain[0] <= root <= domain[1] for root in others):
+    if gap is None or any(domain[0] <= x + abs(x) * 1e-9 and x - abs(x) * 1e-9 <= domain[1] for x in others):
         near = f" (one switches near {others[-1]:.6g})" if others else ""
         raise Refusal(
             "the loss cannot be certified to meet (A.2): max, min and abs may compare only polynomials"
@@ -92,7 +92,8 @@ def real_roots(polynomial: Polynomial) -> tuple[list[Fraction], list[float]]:
         if factor.degree() == 1:
             rational.append(fraction(-factor[0] / factor[1]))
         else:
-            others += [float(root.real) for root, _ in factor.complex_roots() if root.imag.is_zero()]
+            roots: Any = factor.complex_roots()
+            others += [float(root.real) for root, _ in roots if root.imag.is_zero()]
     return sorted(rational), others
 
 
@@ -159,6 +160,6 @@ def _refuse_domain(piece: Piece, guard: Term, z: Fraction, dip: float) -> None:
     raise Fault(
         "cannot be certified to meet (A.1) and (A.2): a divisor, or the argument of a log, root or power,"
         " is not shown to stay clear of zero near {}",
-        [*roots, *others, dip][0],
+        roots[0] if roots else [*others, dip][0],
         z,
     )

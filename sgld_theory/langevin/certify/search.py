@@ -45,7 +45,7 @@ def maximise(form: Form, domain: Range, values: Values) -> Peak:
         a, b, c = (coefficient(form.polynomial, power) for power in (2, 1, 0))
         if values.exact is not None:
             points = [fmpq(z.numerator, z.denominator) for z in values.exact]
-            peaks = [_parabola(*(fraction(p(0, z)) for p in (a, b, c)), domain) for z in points]
+            peaks = [_parabola(domain, *(fraction(p(0, z)) for p in (a, b, c))) for z in points]
             return Peak(exactly([top for top, _ in peaks]), np.array([above(at) for _, at in peaks]))
         if domain == LINE and a.total_degree() == 0 and a(0, 0) < 0:
             vertex = numeric(as_term(-b / (2 * a)), Z)(values.all)
@@ -68,7 +68,7 @@ def inside(domain: Range) -> Fraction:
     return Fraction(low + 1 if finite(low) else high - 1 if finite(high) else 0)
 
 
-def _parabola(a: Fraction, b: Fraction, c: Fraction, domain: Range) -> tuple[Real, Real]:
+def _parabola(domain: Range, a: Fraction, b: Fraction, c: Fraction) -> tuple[Real, Real]:
     """The supremum of aw² + bw + c, and where it is."""
     low, high = domain
     if a < 0:
@@ -84,7 +84,7 @@ def _branch_and_bound(form: Form, domain: Range, z: Interval) -> tuple[Array, Ar
     low, high, count = below(domain[0]), above(domain[1]), len(z.low)
     edges = np.array([low, *_LADDER[(_LADDER > low) & (_LADDER < high)], high])
     edges = edges[np.isfinite(edges)]
-    owner = np.repeat(np.arange(count), len(edges) - 1)
+    owner: Any = np.repeat(np.arange(count), len(edges) - 1)
     left, right = np.tile(edges[:-1], count), np.tile(edges[1:], count)
     # `reach` is a level below which no bound can be shown, so cells under it need no more work.
     reach, best, at = np.full(count, -np.inf), np.full(count, -np.inf), np.zeros(count).clip(low, high)

@@ -21,7 +21,7 @@ from sgld_theory.langevin.certify.analysis import Analysis
 from sgld_theory.langevin.certify.curves import Profile
 from sgld_theory.langevin.certify.envelope import envelope_splits, oscillation_splits
 from sgld_theory.langevin.certify.intervals import above, below
-from sgld_theory.langevin.certify.ranges import finite
+from sgld_theory.langevin.certify.ranges import Real, finite
 
 CONVEX, BOUNDED, ENVELOPE = range(3)  # a mixture is named after the later of its parts
 
@@ -99,7 +99,9 @@ def _frontier(analysis: Analysis) -> list[_Split]:
         margin = _hull(_splits(analysis.margin, -each[-1].level / scale, 0.0))
     return _hull(
         [
-            _Split(a.level + scale * min(b.level, 0), dimension * a.span + b.span, max(a.kind, b.kind))
+            _Split(
+                a.level + scale * min(b.level, Fraction(0)), dimension * a.span + b.span, max(a.kind, b.kind)
+            )
             for a in each
             for b in margin
         ]
@@ -107,10 +109,10 @@ def _frontier(analysis: Analysis) -> list[_Split]:
 
 
 def _splits(profile: Profile, low: Fraction, high: float) -> list[_Split]:
-    least, most = map(Fraction, profile.curvature)
+    least, most = (Fraction(bound) for bound in profile.curvature)
     splits = [_Split(least, Fraction(0), CONVEX)]
-    top = min(most, profile.growth[0], high)
-    if least < top and top - least > abs(top) / 10**6:
+    top: Real = min(most, profile.growth[0], high)
+    if top - least > max(top, -top) / 10**6:
         splits += [_Split(*split, BOUNDED) for split in oscillation_splits(profile)]
         splits += [
             _Split(*split, ENVELOPE) for split in envelope_splits(profile, above(max(low, least)), below(top))

@@ -35,7 +35,7 @@ def gradient_spread(analysis: Analysis) -> Real:
         z = Interval.of(points)
         bound = _radius([box + z * pull for pull in pulls])
         if _is_translated(varying) and varying.curvature[0] < varying.curvature[1]:
-            moved = Interval.of(_radius([z])) * max(map(above, map(abs, varying.curvature)))
+            moved = Interval.of(_radius([z])) * above(max(-varying.curvature[0], varying.curvature[1]))
             bound = min(bound, float((moved + _radius([z * pull for pull in pulls])).known().high))
     return real(bound)
 
