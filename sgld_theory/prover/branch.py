@@ -21,10 +21,6 @@ from sgld_theory.prover.smt import Solver
 TOLERANCE = 1e-9
 
 
-class OutOfWork(Exception):
-    """An attempt has used its budget."""
-
-
 class OutOfTime(Exception):
     """The claim has used its time."""
 
@@ -40,10 +36,13 @@ class Budget:
 
     def spend(self, amount: float = 1) -> None:
         self.work -= amount
+        self.check_time()
+        if self.work < 0:
+            raise Unproved("the attempt has used its budget")
+
+    def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime
-        if self.work < 0:
-            raise OutOfWork
 
 
 class Cloud:

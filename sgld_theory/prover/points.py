@@ -10,7 +10,7 @@ def find(relations: tuple[Relation, ...], integers: frozenset[str], budget: Budg
     for seed, (look_ahead, count, spread) in enumerate(
         [(False, 256, 1), (True, 512, 1), (True, 2048, 3), (False, 4096, 3)]
     ):
-        budget.spend(0)
+        budget.check_time()
         region = Region(relations, integers, look_ahead=look_ahead)
         if point := region.confirmed(region.sample(count, spread, seed)):
             return point

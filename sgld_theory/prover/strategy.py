@@ -11,7 +11,7 @@ import numpy as np
 from sgld_theory.expr.term import ZERO, Eq, Relation, Term, variable
 from sgld_theory.prover import core
 from sgld_theory.prover.algebra import Unproved
-from sgld_theory.prover.branch import Budget, Cloud, OutOfTime, OutOfWork
+from sgld_theory.prover.branch import Budget, Cloud, OutOfTime
 from sgld_theory.prover.claim import Claim, Verdict
 from sgld_theory.prover.core import Approach, Witness
 from sgld_theory.prover.floats import Values
@@ -55,7 +55,7 @@ class Job:
     def decide(self) -> Verdict:
         for verdict in self._attempts():
             if verdict is not None:
-                outranks = {"proved": self.vacuous, "refuted": self._undefined}.get(verdict.verdict)
+                outranks = {"proved": self.vacuous, "refuted": self.undefined}.get(verdict.verdict)
                 better = None
                 with suppress(OutOfTime):
                     better = outranks() if outranks else None
@@ -66,7 +66,7 @@ class Job:
         region, sample = sampled(self.asked)
         yield self._confirm(breaking(region, self.claim.goal, sample))
         yield self.prove(0)
-        yield self._undefined()
+        yield self.undefined()
         yield self._confirm(self._hinted())
         yield self._confirm(self._sought())
         yield self.vacuous()
@@ -79,7 +79,7 @@ class Job:
 
     def _confirm(self, points: Iterable[Witness]) -> Verdict | None:
         for point in points:
-            self.budget.spend(0)
+            self.budget.check_time()
             if (verdict := core.refute(self.claim, point)) is not None:
                 return verdict
         return None
@@ -100,7 +100,7 @@ class Job:
         for hint in hints[:3] + hints[3:][-5:]:
             yield from region.near(base | hint, (2, 6, 17))
 
-    def _undefined(self) -> Verdict | None:
+    def undefined(self) -> Verdict | None:
         """Look for a point where the goal is undefined, unless it is plainly defined."""
         goal = self.claim.goal
         for condition in dict.fromkeys(filter(None, map(_failure, goal.subterms()))):
@@ -121,22 +121,19 @@ class Job:
     def vacuous(self) -> Verdict | None:
         if not self.claim.assume or _inhabited(self.asked):
             return None
-        job = replace(self, claim=replace(self.claim, goal=core.FALSE))
         everything = _in_order(self.claim.assume, range(len(self.claim.assume)))
-        return job.attempt(core.vacuous, 0 if len(sampled(self.asked)[1]) else 1, everything)
+        approach = self.approach(0 if len(sampled(self.asked)[1]) else 1)
+        return self._attempt(core.vacuous, replace(approach, assumptions=everything))
 
     def prove(self, effort: int) -> Verdict | None:
-        relevant = _in_order(self.claim.assume, _relevant(self.claim))
-        for unfold, named in self._settings(effort, relevant):
-            if (verdict := self.attempt(core.prove, effort, relevant, unfold, named)) is not None:
+        for unfold, named in self._settings():
+            if (verdict := self._attempt(core.prove, self.approach(effort, unfold, named))) is not None:
                 return verdict
         return None
 
-    def _settings(
-        self, effort: int, relevant: list[int]
-    ) -> Iterator[tuple[frozenset[str], tuple[Term, ...]]]:
+    def _settings(self) -> Iterator[tuple[frozenset[str], tuple[Term, ...]]]:
         """Which definitions to unfold, and which sub-terms to keep whole."""
-        defined = frozenset(definitions(self.claim.assume[i] for i in relevant).values())
+        defined = frozenset(definitions(self.claim.assume[i] for i in _relevant(self.claim)).values())
         if self._named:
             yield frozenset(), self._named
         yield frozenset(), ()
@@ -145,22 +142,21 @@ class Job:
                 yield self._needed, ()
             yield defined, ()
 
-    def attempt(
-        self,
-        rule: Rule,
-        effort: int,
-        assumptions: list[int],
-        unfold: frozenset[str] = frozenset(),
-        named: tuple[Term, ...] = (),
-    ) -> Verdict | None:
+    def approach(
+        self, effort: int, unfold: frozenset[str] = frozenset(), named: tuple[Term, ...] = ()
+    ) -> Approach:
+        """A fresh search, with a fresh budget."""
         search = Search(self._cloud(()), self._cloud, self.budget, effort)
         self.budget.work = _WORK[effort]
+        return Approach(
+            search.sign, search.finish, _in_order(self.claim.assume, _relevant(self.claim)), unfold, named
+        )
+
+    def _attempt(self, rule: Rule, approach: Approach) -> Verdict | None:
         try:
-            return rule(self.claim, Approach(search.sign, search.finish, assumptions, unfold, named))
-        except (Unproved, OutOfWork, ArithmeticError, RecursionError):
+            return rule(self.claim, approach)
+        except (Unproved, ArithmeticError, RecursionError):
             return None
-        finally:
-            self.budget.work = 0
 
     def _cloud(self, more: tuple[Relation, ...]) -> Cloud:
         if not self.guided:

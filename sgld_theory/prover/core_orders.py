@@ -1,0 +1,124 @@
+"""Trusted. The verdicts of order claims: small <= factor*large, for a positive factor free of the growing variables."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from flint import fmpq
+
+from sgld_theory.expr.evaluate import Undefined, approximate
+from sgld_theory.expr.term import Relation, Term, variable
+from sgld_theory.prover import argument, core, magnitudes, series, signs
+from sgld_theory.prover.algebra import Unproved
+from sgld_theory.prover.claim import Claim, Verdict
+from sgld_theory.prover.core import Approach, Witness
+from sgld_theory.prover.smt import Solver
+
+_WORK = 3_000_000
+
+
+def prove(
+    claim: Claim, solver: Solver, lemmas: Sequence[Relation], approach: Callable[[Claim], Approach]
+) -> Verdict | None:
+    """Those `lemmas` that can be proved from the assumptions are used."""
+    proofs = {}
+    for lemma in lemmas:
+        plain = Claim(lemma, claim.assume, claim.integers)
+        with suppress(Unproved):
+            proofs[lemma] = core.derive(plain, approach(plain))
+    query = magnitudes.question(claim, tuple(proofs))[0] + "(check-sat)"
+    if solver.check(query, _WORK, "smt") is not False:
+        return None
+    names = ", ".join(claim.order_in)
+    lines = (
+        *(f"Under the assumptions, {lemma}."[:200] for lemma in proofs),
+        "Give each sub-term a sign and an order of magnitude: sums take the larger, and products add.",
+        f"However {names} may move, the smaller side's order is then at most the larger's (linear arithmetic, z3).",
+    )
+    reason = f"it holds up to a factor free of {names}" + ", but for logarithms" * claim.ignore_logs
+    queries = (*(query for steps in proofs.values() for query in argument.queries(steps)), query)
+    return Verdict("proved", reason, argument=lines, queries=queries)
+
+
+def refute_at(claim: Claim, witness: Witness) -> Verdict | None:
+    """No factor can help at a point where the signs of the two sides are in the wrong order."""
+    small, large = magnitudes.sides(claim)
+    for wrong in (small > 0, large <= 0), (small >= 0, large < 0):
+        if core.satisfies((*claim.assume, *wrong), claim.integers, witness):
+            left, right = (
+                approximate(witness.close(side), {}) for side in (claim.goal.left, claim.goal.right)
+            )
+            reason = "no positive factor can help: the side that should be the larger is not positive at this point"
+            return Verdict(
+                "refuted", reason, dict(sorted(witness.values.items())), dict(witness.defined), (left, right)
+            )
+    return None
+
+
+def time(claim: Claim) -> Term:
+    """The variable of a curve."""
+    name = "t"
+    while name in claim.names():
+        name += "'"
+    return variable(name)
+
+
+def refute_along(claim: Claim, curve: Witness) -> Verdict | None:
+    """The curve's `defined` coordinates may depend on `time`, which runs through the large integers."""
+    t, moving = time(claim), magnitudes.growing(claim)
+    point = {name: series.constant(fmpq(x.numerator, x.denominator)) for name, x in curve.values.items()}
+    point[t.name], moves = series.TIME, {t.name}
+    known: dict[Term, series.Series] = {}
+    try:
+        for name, formula in curve.defined.items():
+            moves |= {name} if formula.names() & moves else set()
+            if name in point or (name in moves and name not in moving):
+                return None
+            point[name] = series.expand(formula, point, known)
+        for r in claim.assume:
+            by_definition = r.op == "==" and (curve.defined.get(r.left.name), r.left.op) == (
+                r.right,
+                "variable",
+            )
+            if (
+                not by_definition
+                and not series.expand(r.left - r.right, point, known).sign() & signs.OF_RELATION[r.op]
+            ):
+                return None
+        small, large = (series.expand(side, point, known) for side in magnitudes.sides(claim))
+        if not small.sign() == large.sign() == signs.POSITIVE or not all(
+            _whole(point[n]) for n in claim.integers & {*point}
+        ):
+            return None
+    except (Unproved, Undefined):
+        return None
+    gap = [a - b for a, b in zip(small.terms[0][0], large.terms[0][0], strict=True)]
+    if claim.ignore_logs:  # the logs of the variables are O(log t), so the gap must be a power of t or more
+        gap = gap[: series.T + 1]
+        if not all(
+            point[n].order is None or (point[n].terms and not any(point[n].terms[0][0][: series.T]))
+            for n in claim.order_in
+            if n in point
+        ):
+            return None
+    if not gap > [0] * len(gap):
+        return None
+    missing = "*".join(b if n == 1 else f"{b}^({n})" for b, n in zip(series.BASIS, gap, strict=False) if n)
+    missing = missing.replace("t", t.name)
+    path = ", ".join(
+        f"{name} = {formula}"
+        for name, formula in curve.defined.items()
+        if name in moves and name in claim.order_in
+    )
+    reason = f"as {t} grows along {path}, a factor of order {missing} is missing"
+    return Verdict("refuted", reason, dict(sorted(curve.values.items())), dict(curve.defined))
+
+
+def _whole(x: series.Series) -> bool:
+    """Whether it is a polynomial in t with integer coefficients."""
+    return x.error is None and all(
+        isinstance(c, fmpq)
+        and c.q == 1
+        and not any(scale[: series.T] + scale[series.T + 1 :])
+        and scale[series.T] in range(100)
+        for scale, c in x.terms
+    )

@@ -1,0 +1,148 @@
+"""The search for the verdict of an order claim."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from sgld_theory.expr.term import ZERO, Relation, Term, number, variable
+from sgld_theory.prover import core_orders, magnitudes, signs
+from sgld_theory.prover.branch import Budget
+from sgld_theory.prover.claim import Claim, Verdict
+from sgld_theory.prover.core import Approach, Witness
+from sgld_theory.prover.floats import Values
+from sgld_theory.prover.schedule import definitions, names
+from sgld_theory.prover.smt import numeral
+from sgld_theory.prover.strategy import Job, sampled
+from sgld_theory.prover.witness import Region, wildness
+
+_WORK = 500_000
+
+
+def decide_order(claim: Claim, budget: Budget) -> Verdict:
+    plain = Job(replace(claim, order_in=(), ignore_logs=False), budget)
+    for verdict in _attempts(claim, plain):
+        budget.check_time()
+        if verdict is not None:
+            better = {"proved": plain.vacuous, "refuted": plain.undefined}.get(
+                verdict.verdict, lambda: None
+            )()
+            return verdict if better is None else better
+    return Verdict("unknown", "no proof of the order, and no direction that breaks it, was found")
+
+
+def _attempts(claim: Claim, plain: Job) -> Iterator[Verdict | None]:
+    budget, (small, large) = plain.budget, magnitudes.sides(claim)
+
+    def proof(lemmas: list[Relation], effort: int = 0) -> Verdict | None:
+        def approach(lemma: Claim) -> Approach:
+            return Job(lemma, budget).approach(effort)
+
+        return core_orders.prove(claim, budget.solver, lemmas, approach)
+
+    yield proof([])
+    lemmas = list(_sign_lemmas(claim, plain))
+    yield from (core_orders.refute_along(claim, curve) for curve in _curves(claim, plain, tuple(lemmas)))
+    yield proof(lemmas) if lemmas else None
+    for wrong in (small > 0, large <= 0), (small >= 0, large < 0):
+        region, sample = sampled(replace(plain.asked, relations=(*claim.assume, *wrong)))
+        yield (point := region.confirmed(sample)) and core_orders.refute_at(claim, point)
+    yield plain.undefined()
+    yield from (core_orders.refute_along(claim, curve) for curve in _approaches(claim, plain))
+    yield plain.vacuous()
+    yield proof([*lemmas, large >= 0, small <= 1000 * large], effort=1)  # for sides in which much cancels
+
+
+def _sign_lemmas(claim: Claim, plain: Job) -> Iterator[Relation]:
+    """What magnitudes alone cannot tell, and seems true: the signs of differences, and logs that stay clear of 0."""
+    values, moving = Values(sampled(plain.asked)[1].columns), magnitudes.growing(claim)
+    given = [relation.subterms() for relation in definitions(claim.assume)]
+    for term in dict.fromkeys(term for terms in (claim.goal.subterms(), *given) for term in terms):
+        if term.op in ("sub", "log") and names(term):
+            guesses = [term > 0, term >= 0, term < 0, term <= 0]
+            if names(term) & moving:
+                guesses[:0] = [term >= Fraction(1, 20), term <= Fraction(-1, 20)]
+            yield from [guess for guess in guesses if np.all(values.satisfy(guess))][:1]
+
+
+def _curves(claim: Claim, plain: Job, facts: tuple[Relation, ...]) -> Iterator[Witness]:
+    """Curves on which each variable is a multiple of a power of t. The solver suggests the powers, simplest first."""
+    query, code = magnitudes.question(claim, facts)
+    owned, t = set(definitions(claim.assume).values()), core_orders.time(claim)
+    symbols = {
+        term.name: code(term)
+        for term in list(code.numbers)
+        if term.op == "variable" and term.name not in owned
+    }
+    free = [name for name in claim.order_in if name in symbols]
+    for name in free:
+        query += f"(assert (or {' '.join(f'(= {symbols[name][1]} {numeral(n)})' for n in range(-12, 13))}))\n"
+    length = " ".join(
+        f"(ite (< {symbols[name][1]} 0.0) (- {symbols[name][1]}) {symbols[name][1]})" for name in free
+    )
+    general = " ".join(f"(distinct {s} 0.0)" for s, _ in symbols.values())
+    if not free or plain.budget.solver.check(query, _WORK, "smt") is False:
+        return
+    for limit, nonzero in ((n, flag) for n in (1, 2, 3, 5, 9, 30) for flag in (True, False)):
+        for _ in range(3):
+            plain.budget.check_time()
+            extra = (
+                f"(assert (<= 1.0 (+ 0.0 {length}) {limit}.0))" + f"(assert (and true {general}))" * nonzero
+            )
+            model = plain.budget.solver.check(query + extra, _WORK, "smt")
+            if not isinstance(model, dict):
+                break
+            pattern = {name: signs.of(model.get(s, 1)) for name, (s, _) in symbols.items()}
+            powers = {name: int(model.get(symbols[name][1], 0)) for name in free}
+            wanted = tuple(
+                Relation(variable(name), signs.RELATION[sign], ZERO) for name, sign in pattern.items()
+            )
+            for point in _simple_points(replace(plain.asked, relations=claim.assume + wanted), 4):
+                moved = {
+                    name: _ray(point.values.get(name, Fraction(1)), t, n) for name, n in powers.items() if n
+                }
+                yield _curve(claim, plain, point, moved)
+            same = [f"(= {symbols[name][1]} {numeral(n)})" for name, n in powers.items()]
+            same += [f"(= {symbols[name][0]} 0.0)" for name, sign in pattern.items() if sign == signs.NULL]
+            query += f"(assert (not (and true {' '.join(same)} {general if nonzero else ''})))\n"
+
+
+def _ray(c: Fraction, t: Term, n: int) -> Term:
+    power = t if abs(n) == 1 else t ** abs(n)
+    return c / power if n < 0 else power if c == 1 else c * power
+
+
+def _simple_points(region: Region, count: int) -> Iterator[Witness]:
+    region, sample = sampled(region)
+    yield from region.near({}, (1,))
+    order = np.argsort(wildness(sample), kind="stable")
+    for i in order[:: max(1, len(order) // count)][:count]:
+        yield from region.near(sample.point(i), (1,))
+
+
+def _approaches(claim: Claim, plain: Job) -> Iterator[Witness]:
+    """Curves on which one variable tends to a bound of its range, or to 1."""
+    t = core_orders.time(claim)
+    for point in _simple_points(plain.asked, 2):
+        for stage in plain.asked.stages:
+            for end in (
+                [number(1), *(bound.root for bound in stage.bounds)] if stage.name in claim.order_in else ()
+            ):
+                limit = point.close(end)
+                yield from (
+                    _curve(claim, plain, point, {stage.name: x}) for x in (limit + 1 / t, limit - 1 / t)
+                )
+
+
+def _curve(claim: Claim, plain: Job, point: Witness, moved: dict[str, Term]) -> Witness:
+    """The point with some variables moving, and with the variables that equations define following them."""
+    roots = {
+        s.name: b.root
+        for s in plain.asked.stages
+        for b in reversed(s.bounds)
+        if b.op == "==" and names(b.root)
+    }
+    formulas = moved | {name: root for name, root in roots.items() if name not in moved}
+    formulas = {name: point.close(x) for name, x in point.defined.items() if name not in formulas} | formulas
+    return Witness({name: x for name, x in point.values.items() if name not in formulas}, formulas)
