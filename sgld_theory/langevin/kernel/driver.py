@@ -41,8 +41,8 @@ class _Run:
     ) -> None:
         loss = formulas(problem.each, problem.margin)
         self.data, self.blocks = datasets.prepare(problem, dataset), _start(problem, chains, seed)
-        self.stride, width = layout.padded(problem.d), layout.tile_width(problem.d)
-        self.definitions = f"WIDTH = {width}\nTILED = {self.stride > width}\n{loss.source}"
+        self.stride = layout.padded(problem.d)
+        self.definitions = layout.definitions(problem.d) + loss.source
         spread = math.sqrt(2 * problem.eta / problem.beta)
         self.settings = (float(problem.eta), spread, np.array(loss.coefficients))
         sampling = self.data.sampling

@@ -67,7 +67,7 @@ class Lanes:
         return int(self.value.type.count)
 
     def __getitem__(self, part: slice) -> Lanes:
-        return self._take(range(len(self))[part])
+        return self.take(range(len(self))[part])
 
     @property
     def element(self) -> ir.Type:
@@ -85,12 +85,18 @@ class Lanes:
     def spread(self, width: int) -> Lanes:
         if len(self) not in (1, width):
             raise TypeError(f"{len(self)} lanes do not fit {width}")
-        return self if len(self) == width else self._take([0] * width)
+        return self if len(self) == width else self.take([0] * width)
 
-    def _take(self, positions: Iterable[int]) -> Lanes:
+    def joined(self, other: Lanes) -> Lanes:
+        return self._shuffle(other, range(2 * len(self)))
+
+    def take(self, positions: Iterable[int]) -> Lanes:
+        return self._shuffle(self, positions)
+
+    def _shuffle(self, other: Lanes, positions: Iterable[int]) -> Lanes:
         order = list(positions)
         mask = ir.VectorType(_POSITION, len(order))(order)
-        return self.holding(self.builder.shuffle_vector(self.value, self.value, mask))
+        return self.holding(self.builder.shuffle_vector(self.value, other.value, mask))
 
     def _convert(self, instruction: str, element: ir.Type) -> Lanes:
         return self.holding(getattr(self.builder, instruction)(self.value, ir.VectorType(element, len(self))))

@@ -52,6 +52,12 @@ def padded(dimension: int) -> int:
     return dimension + -dimension % tile_width(dimension)
 
 
+def definitions(dimension: int) -> str:
+    """What `template` leaves open about the length of a row."""
+    width = tile_width(dimension)
+    return f"WIDTH = {width}\nSUMS = {min(8, 32 // width)}\nTILED = {dimension > width}\n"
+
+
 def aligned(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
@@ -71,4 +77,4 @@ def scratch(stride: int, weight: float) -> tuple[NDArray[Any], ...]:
     weights = aligned(CHUNK * BLOCK)
     weights[:] = weight
     by_sample = (aligned(CHUNK * BLOCK, dtype=np.int64), weights, aligned(CHUNK * BLOCK))
-    return *by_sample, aligned(CHUNK * GROUP * GROUP), *aligned(3, BLOCK * stride)
+    return *by_sample, aligned(CHUNK * GROUP * 2), *aligned(3, BLOCK * stride)

@@ -15,6 +15,7 @@ from sgld_theory.langevin.sampler import ESCAPE
 
 # These are defined again for each kernel.
 WIDTH = 8
+SUMS = 4  # rows that are summed side by side
 TILED = False  # whether a row is longer than WIDTH
 DEGREE = 0  # of each_slope in z. With 0 it needs no data, and with 1 only the batch's mean
 HAS_MARGIN = False
@@ -57,57 +58,61 @@ def look_up(keys, chain, count, rows, at):
     rows.store(at, generator.below(generator.word_at(keys.load(chain, LANES), rows.load(at, LANES)), count))
 
 
-@traced
-def read(array, at):
-    return array.load(at, WIDTH)
+def row_of(points, rows, at, stride, tile):
+    return points.load(rows.load(at) * (stride if TILED else WIDTH) + tile, WIDTH)
 
 
 @traced
-def read_one(array, at):
-    return array.load(at)
+def read_sums(sums, at, stride, first):
+    return tuple(where(first.spread(WIDTH), 0.0, sums.load(at + stride * i, WIDTH)) for i in range(SUMS))
 
 
 @traced
-def read_row(points, rows, at, stride, tile):
-    return points.load(rows.load(at) * stride + tile if TILED else rows.load(at) * WIDTH, WIDTH)
+def add_weighted(totals, points, rows, weights, at, stride, tile):
+    return tuple(
+        x + row_of(points, rows, at + i, stride, tile) * weights.load(at + i) for i, x in enumerate(totals)
+    )
 
 
 @traced
-def write(array, at, row):
-    array.store(at, row)
+def write_sums(sums, at, stride, totals):
+    for i, total in enumerate(totals):
+        sums.store(at + stride * i, total)
 
 
 @traced
-def filled(value):
-    return value.spread(WIDTH)
+def read_four(w, at, stride):
+    return tuple(w.load(at + stride * i, WIDTH) for i in range(4))
 
 
 @traced
-def add_scaled(total, row, scale):
-    return total + row * scale
-
-
-@traced
-def store_product(products, sample, w, row, first):
-    """Add a tile's share of an inner product, folded to at most GROUP lanes."""
-    terms, width = w * row, min(WIDTH, GROUP)
-    total = terms[:width]
-    for i in range(width, WIDTH, width):
-        total = total + terms[i : i + width]
+def store_four_products(products, sample, parts, points, rows, at, stride, tile):
+    """Add a tile's share of four inner products, each summed down to two lanes at most."""
+    folded = []
+    for i, part in enumerate(parts):
+        terms = part * row_of(points, rows, at + i, stride, tile)
+        folded.append(sum((terms[j : j + 8] for j in range(8, WIDTH, 8)), terms[:8]))
+    total = folded[0].joined(folded[1]).joined(folded[2].joined(folded[3]))
+    while len(total) > 8:
+        pairs = [i for i in range(len(total)) if i % 4 < 2]  # lanes that move in pairs are cheap to shuffle
+        total = total.take(pairs) + total.take(i + 2 for i in pairs)
     if TILED:
-        total = total + where(first.spread(width), total.like(0.0), products.load(sample * width, width))
-    products.store(sample * width, total)
+        total = total + where(tile.equals(0).spread(8), 0.0, products.load(sample * 2, 8))
+    products.store(sample * min(WIDTH, 2), total)
 
 
 @traced
 def finish_margins(products, sample, weights, slopes, at, coefficients):
-    width = min(WIDTH, GROUP)
-    margins = products.load(sample * width, ABREAST * GROUP * width)
-    while len(margins) > ABREAST * GROUP:
-        margins = margins[::2] + margins[1::2]
-    found = margin_slope(margins, coefficients)
+    sums = products.load(sample * min(WIDTH, 2), ABREAST * GROUP * min(WIDTH, 2))
+    found = margin_slope(sums[::2] + sums[1::2] if WIDTH > 1 else sums, coefficients)
     for j in range(ABREAST):
         slopes.store(at + j * BLOCK, found[j * GROUP : (j + 1) * GROUP] * weights.load(at + j * BLOCK, GROUP))
+
+
+@traced
+def lay_out(z, scales, to, points, rows, weights, at, stride, tile):
+    z.store(to, row_of(points, rows, at, stride, tile))
+    scales.store(to, weights.load(at).spread(WIDTH))
 
 
 @traced
@@ -140,7 +145,7 @@ def either_escaped(first, second):
     return ((first & second) ^ 1).any().scalar()
 
 
-@njit
+@njit(forceinline=True)
 def choose_rows(rows, states, keys, sampling, start, samples):
     """The points at `samples` places of each chain's batch, from `start` on."""
     state = load_state(states)
@@ -154,36 +159,35 @@ def choose_rows(rows, states, keys, sampling, start, samples):
     store_state(states, state)
 
 
-@njit
-def add_rows(sums, chains, points, rows, weights, samples, first):
-    """Add each chain's rows, with their weights, to its sum."""
+@njit(forceinline=True)
+def add_rows(sums, group, count, points, rows, weights, samples, first):
+    """Add the weighted rows of `count` chains, from `group` on, to their sums."""
     stride = points.shape[1] if TILED else WIDTH
-    for chain in chains:
+    for chain in range(group, group + count, SUMS):
         for tile in range(0, stride, WIDTH):
-            total = filled(0.0) if first else read(sums, chain * stride + tile)
+            totals = read_sums(sums, chain * stride + tile, stride, first)
             for j in range(samples):
-                at = j * BLOCK + chain
-                total = add_scaled(total, read_row(points, rows, at, stride, tile), read_one(weights, at))
-            write(sums, chain * stride + tile, total)
+                totals = add_weighted(totals, points, rows, weights, j * BLOCK + chain, stride, tile)
+            write_sums(sums, chain * stride + tile, stride, totals)
 
 
-@njit
+@njit(forceinline=True)
 def add_margin_gradients(force, slopes, products, w, points, rows, weights, samples, first, coefficients):
     """GROUP chains at a time, so that their rows are still in the first cache when they are read again."""
     stride = points.shape[1] if TILED else WIDTH
     for group in range(0, BLOCK, GROUP):
-        for chain in range(GROUP):
+        for chain in range(0, GROUP, 4):
             for tile in range(0, stride, WIDTH):
-                part = read(w, (group + chain) * stride + tile)
+                parts = read_four(w, (group + chain) * stride + tile, stride)
                 for j in range(samples):
-                    row = read_row(points, rows, j * BLOCK + group + chain, stride, tile)
-                    store_product(products, j * GROUP + chain, part, row, tile == 0)
+                    at = j * BLOCK + group + chain
+                    store_four_products(products, j * GROUP + chain, parts, points, rows, at, stride, tile)
         for j in range(0, samples, ABREAST):
             finish_margins(products, j * GROUP, weights, slopes, j * BLOCK + group, coefficients)
-        add_rows(force, range(group, group + GROUP), points, rows, slopes, samples, first)
+        add_rows(force, group, GROUP, points, rows, slopes, samples, first)
 
 
-@njit
+@njit(forceinline=True)
 def add_each_gradients(force, z, scales, w, points, rows, weights, samples, coefficients):
     """A sample at a time, with the chains' rows laid out like their states."""
     stride = points.shape[1] if TILED else WIDTH
@@ -191,13 +195,12 @@ def add_each_gradients(force, z, scales, w, points, rows, weights, samples, coef
         for chain in range(BLOCK):
             at = j * BLOCK + chain
             for tile in range(0, stride, WIDTH):
-                write(z, chain * stride + tile, read_row(points, rows, at, stride, tile))
-                write(scales, chain * stride + tile, filled(read_one(weights, at)))
+                lay_out(z, scales, chain * stride + tile, points, rows, weights, at, stride, tile)
         for at in range(0, BLOCK * stride, LANES):
             add_each_slope(w, z, scales, force, at, coefficients)
 
 
-@njit
+@njit(forceinline=True)
 def update(w, live, means, force, states, eta, spread, coefficients):
     """One step of a block. Tells whether a chain has escaped."""
     state, escaped = load_state(states), False
@@ -229,7 +232,7 @@ def advance(blocks, scratch, points, sampling, eta, spread, coefficients, shares
                     for at in range(samples * BLOCK):
                         weights[at] = shares[block, at % BLOCK, start + at // BLOCK]
                 if new_means:
-                    add_rows(means, range(BLOCK), points, rows, weights, samples, first)
+                    add_rows(means, 0, BLOCK, points, rows, weights, samples, first)
                 if HAS_MARGIN:
                     add_margin_gradients(
                         force, slopes, products, w, points, rows, weights, samples, first, coefficients

@@ -82,7 +82,10 @@ def cold(**changes):
 LOSSES = [
     (1, EVERY_FUNCTION, "log(1 + exp(-u))"),
     (2, "w**2*z**2", None),
+    (2, None, "cos(u)"),
+    (4, None, "cos(u)"),
     (30, "w**2/8", "sigmoid(-u)"),
+    (12, "z*w", "u**2"),
     (21, None, "tanh(u)**2"),
     (37, "log(1 + (w - z)**2)", "sqrt(1 + u**2)"),
     (70, "(w - z)**2 + z*cos(w)", "sigmoid(-u)"),
@@ -102,7 +105,7 @@ def test_full_gradients_match_the_reference(d, each, margin):
             np.testing.assert_allclose(last, w, rtol=0, atol=1e-13)
 
 
-@pytest.mark.parametrize(("d", "each", "margin"), LOSSES[2:])
+@pytest.mark.parametrize(("d", "each", "margin"), LOSSES[4:])
 @pytest.mark.parametrize("batch", [1, 19])
 def test_a_minibatch_gradient_averages_rows_of_the_chains_own_data_set(d, each, margin, batch):
     p = cold(d=d, count=6, each=each, margin=margin, batch=batch, n=4)

@@ -55,7 +55,7 @@ def test_box_muller_is_accurate_out_to_the_extreme_words(lanewise):
 
 @pytest.fixture(scope="module")
 def noise():
-    """Eight million of the kernel's own normals, (steps, chains, d): these settings make W equal to the noise."""
+    """Eight million of the kernel's normals, (steps, chains, d): with these settings W is the noise."""
     problem = Problem(each="(w - z)**2/2", points=[[0] * 4], n=1, start_variance=0.1, beta=2, eta=1, k=1)
     return driver.sample(problem, 2048, 0, checkpoints=range(1, 1001))
 
