@@ -1,0 +1,199 @@
+"""The compiled sampler against tuned BlackJAX. Needs the `benchmarks` extra and an idle machine.
+
+Each figure is a median over rounds in which the things compared run one after the other, by the wall clock.
+"""
+
+import argparse
+import math
+import os
+import platform
+import re
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import numba
+import numpy as np
+from llvmlite.binding import get_host_cpu_name
+from threadpoolctl import threadpool_limits
+
+from sgld_theory import simulate
+from sgld_theory.langevin.kernel import template
+from sgld_theory.langevin.kernel.lanes import traced
+from sgld_theory.langevin.kernel.layout import LANES, aligned
+from sgld_theory.langevin.problem import Problem
+from sgld_theory.langevin.simulate import THREADS
+
+CHAINS = 1024
+WORKLOADS = {
+    "quad": {"each": "(w - z)**2/2", "batch": 8},
+    "ripple": {"each": "(w - z)**2/2 + (1 - cos(4*w))/5", "batch": 4},
+    "sigmoid": {"each": "w**2/20", "margin": "sigmoid(-u)", "batch": 16},
+}
+CAN_PIN = hasattr(os, "sched_setaffinity")
+CORES = sorted(os.sched_getaffinity(0)) if CAN_PIN else list(range(os.cpu_count()))
+
+
+@contextmanager
+def on_cores(count):
+    """Threads that start inside, XLA's too, stay on these cores."""
+    if CAN_PIN:
+        os.sched_setaffinity(0, CORES[-count:])
+    token = THREADS.set(count)
+    yield
+    THREADS.reset(token)
+
+
+def ours(problem, seed, chains=CHAINS, cores=1, shared=True, backend="numba"):
+    with on_cores(cores):
+        return simulate(problem, chains, seed, problem.points if shared else None, backend)
+
+
+def seconds(rounds, *runs):
+    """The median time of each function of a seed, after a round that warms up."""
+    times = np.zeros((rounds + 1, len(runs)))
+    for seed, column in np.ndindex(times.shape):
+        start = time.perf_counter()
+        runs[column](seed)
+        times[seed, column] = time.perf_counter() - start
+    return np.median(times[1:], axis=0)
+
+
+@traced
+def keep(noise, at, first, second):
+    noise.store(at, first)
+    noise.store(at + LANES, second)
+
+
+@numba.njit
+def fill_with_normals(noise, states, times):
+    state = template.load_state(states)
+    for _ in range(times):
+        for at in range(0, len(noise), 2 * LANES):
+            state, first, second = template.draw_noise(state)
+            keep(noise, at, first, second)
+
+
+def normals_alone(problem, seed):
+    states = np.random.default_rng(seed).bit_generator.random_raw(4 * LANES)
+    fill_with_normals(aligned(CHAINS), states, problem.k * problem.d)
+
+
+def check_agreement(name, first, second):
+    for power in (1, 2):
+        error = np.sqrt(((first**power).var(axis=0) + (second**power).var(axis=0)) / CHAINS)
+        if (abs((first**power - second**power).mean(axis=0)) > 5 * error).any():
+            sys.exit(f"the two samplers disagree on {name}, so their speeds cannot be compared")
+
+
+def compare(name, problem, baseline, rounds):
+    with on_cores(1):
+        theirs = baseline["build"](name, problem.k, CHAINS, **baseline["BEST"][name])
+        check_agreement(name, theirs(0), ours(problem, 0))
+        runs = [theirs, partial(ours, problem), partial(ours, problem, shared=False)]
+        rates = CHAINS * problem.k / 1e6 / seconds(rounds, *runs, partial(normals_alone, problem))
+    short, long = problem.replace(k=problem.k // 10), problem.replace(k=problem.k * 10)
+    (plain,) = CHAINS * short.k / 1e6 / seconds(3, partial(ours, short, backend="numpy"))
+    one, two = seconds(rounds, partial(ours, long), partial(ours, long, cores=2))
+    return plain, *rates, rates[1] / rates[0], one / two if len(CORES) > 1 else math.nan
+
+
+def growth(problem, rounds):
+    """The time for ten times the chains, the steps, the rows, and the rows with full gradients."""
+    tall = problem.replace(points=np.random.default_rng(0).normal(size=(10 * problem.n, problem.d)))
+    full = {"batch": None, "k": max(1, problem.k // 100)}
+    usual, chains, steps, rows, full_usual, full_rows = seconds(
+        rounds,
+        partial(ours, problem),
+        partial(ours, problem, chains=10 * CHAINS),
+        *(partial(ours, p) for p in (problem.replace(k=10 * problem.k), tall)),
+        *(partial(ours, p.replace(**full)) for p in (problem, tall)),
+    )
+    return chains / usual, steps / usual, rows / usual, full_rows / full_usual
+
+
+def start_up(problem):
+    """The time of a new process that takes one step: with NumPy, compiling, and from the cache."""
+    script = "import sys, sgld_theory; sgld_theory.simulate('problem.toml', backend=sys.argv[1])"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "problem.toml").write_text(problem.replace(k=1).to_toml(), encoding="utf-8")
+        environment = os.environ | {"SGLD_THEORY_CACHE": folder}
+        for backend in ("numpy", "numba", "numba"):
+            start = time.perf_counter()
+            subprocess.run([sys.executable, "-c", script, backend], cwd=folder, env=environment, check=True)
+            yield time.perf_counter() - start
+
+
+def hardware():
+    listing = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", listing.read_text()) if listing.exists() else None
+    releases = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "jax", "blackjax"))
+    processor = f"{model[1] if model else platform.processor()} ({get_host_cpu_name()})"
+    pinning = "" if CAN_PIN else " (BlackJAX may use them all)"
+    return f"{processor}, {len(CORES)} cores{pinning}; Python {platform.python_version()}, {releases}."
+
+
+def print_table(title, columns, rows):
+    print(f"\n{title}\n\n| Workload | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
+    for name, figures in rows.items():
+        print(
+            f"| {name} | {' | '.join(f'{x:.3g}' if x < 100 else f'{x:.0f}' for x in figures)} |", flush=True
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument(
+        "--baseline",
+        default=Path(__file__).with_name("blackjax_sgld.py"),
+        help="a Python file with dataset(name), BEST[name] and build(name, steps, chains, **BEST[name])",
+    )
+    options = parser.parse_args()
+    threadpool_limits(1)
+    with on_cores(1):
+        baseline = runpy.run_path(str(options.baseline))
+    problems = {}
+    for name, loss in WORKLOADS.items():
+        rows = baseline["dataset"](name)
+        settings = {"start_variance": 1e-30, "beta": 10, "eta": 0.01, "k": options.steps}
+        problems[name] = Problem(points=rows, n=len(rows), **loss, **settings)
+
+    print(hardware())
+    rates = {name: compare(name, problem, baseline, options.rounds) for name, problem in problems.items()}
+    print_table(
+        f"Million chain-steps a second on one core, in float64: {CHAINS} chains of {options.steps} steps.",
+        [
+            "NumPy",
+            "BlackJAX",
+            "Kernel",
+            "Fresh data sets",
+            "Normals alone",
+            "Kernel ÷ BlackJAX",
+            "Two cores ÷ one",
+        ],
+        rates,
+    )
+    mean = math.prod(figures[-2] for figures in rates.values()) ** (1 / len(rates))
+    print(f"\nThe geometric mean of kernel ÷ BlackJAX is {mean:.1f}.")
+    print_table(
+        "How many times longer a run takes with ten times as many:",
+        ["Chains", "Steps", "Rows", "Rows, full gradients"],
+        {name: growth(problem, 3) for name, problem in problems.items()},
+    )
+    print_table(
+        "Seconds for a new process to take one step:",
+        ["NumPy", "Kernel, compiling", "Kernel, cached"],
+        {name: list(start_up(problem)) for name, problem in problems.items()},
+    )
+
+
+if __name__ == "__main__":
+    main()
