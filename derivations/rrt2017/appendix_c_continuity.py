@@ -8,7 +8,7 @@ k = vocabulary.steps
 c1 = paper.quantity("c1", "c_1", above=0, means=vocabulary.smoothness)
 c2 = paper.quantity("c2", "c_2", at_least=0, means=vocabulary.gradient_at_origin)
 gap = paper.quantity(
-    "gap", r"\bigl(\int g\,\mathrm d\mu-\int g\,\mathrm d\nu\bigr)", means=vocabulary.iterate_risk_gap(k)
+    "gap", r"\int g\,\mathrm d\mu-\int g\,\mathrm d\nu", means=vocabulary.iterate_risk_gap(k)
 )
 W2 = paper.quantity("W2", r"\mathcal W_2(\mu,\nu)", at_least=0, means=vocabulary.iterate_distance(k))
 mu_moment = paper.quantity("mu_moment", r"\mathbf E\|W\|^2", at_least=0, means=vocabulary.iterate_moment(k))
@@ -16,7 +16,7 @@ nu_moment = paper.quantity("nu_moment", r"\mathbf E\|V\|^2", at_least=0, means=v
 
 v = paper.quantity("v", r"\|v\|", at_least=0)
 separation = paper.quantity("separation", r"\|w-v\|", at_least=0)
-g_change = paper.quantity("g_change", r"\bigl(g(w)-g(v)\bigr)")
+g_change = paper.quantity("g_change", r"g(w)-g(v)")
 g_slope = paper.quantity("g_slope", r"\int_0^1\|\nabla g((1-s)v+sw)\|\,\mathrm ds", at_least=0)
 mean_slope = paper.quantity(
     "mean_slope", r"\bigl\|\tfrac{c_1}{2}\|W\|+\tfrac{c_1}{2}\|V\|+c_2\bigr\|_{L^2}", at_least=0

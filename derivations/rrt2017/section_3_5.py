@@ -27,7 +27,7 @@ minimum = paper.quantity("minimum", r"F^*_{\mathbf z}", means=vocabulary.empiric
 offset = paper.quantity("offset", r"\|w-w^*_{\mathbf z}\|", at_least=0)
 suboptimality = paper.quantity(
     "suboptimality",
-    r"\bigl(\int F_{\mathbf z}\,\mathrm d\pi_{\mathbf z}-F^*_{\mathbf z}\bigr)",
+    r"\int F_{\mathbf z}\,\mathrm d\pi_{\mathbf z}-F^*_{\mathbf z}",
     means=vocabulary.gibbs_suboptimality,
 )
 

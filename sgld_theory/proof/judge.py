@@ -35,26 +35,7 @@ class Judge:
 
     def decide(self, obligations: Iterable[Obligation], quick: bool = False) -> list[Decision]:
         """A decision for each. `quick` makes the first attempt only, so it is good for proofs alone."""
-        inquiries = dict(enumerate(self._decide(each, quick) for each in obligations))
-        decisions: dict[int, Decision] = {}
-        asked: dict[int, list[Claim]] = {}
-        while len(decisions) < len(inquiries):
-            for index in inquiries.keys() - decisions.keys():
-                try:
-                    claims = asked[index] if index in asked else next(inquiries[index])
-                    while all(claim in self.memo for claim in claims):
-                        claims = inquiries[index].send([self.memo[claim] for claim in claims])
-                    asked[index] = claims
-                except StopIteration as finished:
-                    decisions[index] = finished.value
-                    asked.pop(index, None)
-            if self.progress:
-                self.progress(f"Auditing {self.derivation.name}", len(decisions), len(inquiries))
-            fresh = list(
-                dict.fromkeys(each for claims in asked.values() for each in claims if each not in self.memo)
-            )
-            self.memo.update(zip(fresh, decide_all(fresh, self.timeout) if fresh else (), strict=True))
-        return [decisions[index] for index in inquiries]
+        return decide_together([(self, each) for each in obligations], quick)
 
     def _decide(self, obligation: Obligation, quick: bool) -> Inquiry[Decision]:
         goal, assume = obligation.goal, obligation.assume
@@ -154,3 +135,30 @@ class Judge:
     def claim(self, relations: Sequence[Relation]) -> Claim:
         (goal, *assume), integers = lowering.plain(self.derivation, relations)
         return Claim(goal, tuple(dict.fromkeys(assume)), integers)
+
+
+def decide_together(cases: Iterable[tuple[Judge, Obligation]], quick: bool = False) -> list[Decision]:
+    """Run every inquiry side by side, so that claims reach the prover in batches that fill the cores.
+
+    The judges may be of different derivations. The first one's memo, timeout and progress serve all.
+    """
+    pairs = list(cases)
+    waiting = {index: judge._decide(each, quick) for index, (judge, each) in enumerate(pairs)}
+    asked: dict[int, list[Claim]] = {}
+    decisions: dict[int, Decision] = {}
+    while waiting:
+        judge = pairs[0][0]
+        for index, inquiry in list(waiting.items()):
+            try:
+                claims = asked.pop(index) if index in asked else next(inquiry)
+                while all(claim in judge.memo for claim in claims):
+                    claims = inquiry.send([judge.memo[claim] for claim in claims])
+                asked[index] = claims
+            except StopIteration as finished:
+                decisions[index] = finished.value
+                del waiting[index]
+        if judge.progress:
+            judge.progress(f"Auditing {judge.derivation.name}", len(decisions), len(pairs))
+        fresh = [claim for claim in dict.fromkeys(chain(*asked.values())) if claim not in judge.memo]
+        judge.memo.update(zip(fresh, decide_all(fresh, judge.timeout) if fresh else (), strict=True))
+    return [decisions[index] for index in range(len(pairs))]
