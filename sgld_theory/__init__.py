@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sgld_theory.api.loading import load_derivation
     from sgld_theory.api.planning import plan
     from sgld_theory.api.reporting import plot, report
+    from sgld_theory.api.simulation import simulate
     from sgld_theory.errors import InputError
     from sgld_theory.expr import vocabulary
     from sgld_theory.expr.calculus import derivative
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
         pi,
         sqrt,
     )
+    from sgld_theory.langevin.sampler import Diverged
     from sgld_theory.proof.derivation import Derivation
 
 _HOMES = {
@@ -60,6 +62,7 @@ _HOMES = {
         "sqrt",
     ],
     "langevin.problem": ["load_problem"],
+    "langevin.sampler": ["Diverged"],
     "proof.derivation": ["Derivation"],
 }
 
