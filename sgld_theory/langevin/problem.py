@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
 from sgld_theory.expr.term import Term
 from sgld_theory.langevin import fields
@@ -39,7 +40,7 @@ _REQUIRED = {"data": ("n",), "start": ("variance",), "sgld": ("beta", "eta", "k"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Problem:
+class Problem(Displayed):
     """The population is uniform on the rows of `points`, and a data set is `n` draws from it.
 
     Building one checks it. Formulas may be given as text, and numbers in any exact form or as floats.

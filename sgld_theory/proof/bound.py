@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
 from sgld_theory.expr.evaluate import Undefined, approximate, truth
 from sgld_theory.expr.term import Relation, Term, variable
@@ -18,7 +19,7 @@ class OutsideHypotheses(InputError):
 
 
 @dataclass(frozen=True)
-class Bound:
+class Bound(Displayed):
     derivation: Derivation
     label: str  # of the statement that gave it
     bound: Value

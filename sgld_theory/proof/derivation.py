@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypedDict, Unpack, overload
 
+from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
 from sgld_theory.expr import vocabulary
 from sgld_theory.expr.term import Relation, Term, TermLike, as_term, variable
@@ -25,7 +26,7 @@ class Limits(TypedDict, total=False):
 _LIMITS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
 
 
-class Derivation:
+class Derivation(Displayed):
     """One description of a proof, from which come its audit, its bound, its measurements and its LaTeX."""
 
     def __init__(self, name: str, title: str = "", source: str = "") -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from sgld_theory.display import Displayed
 from sgld_theory.expr.term import Relation
 from sgld_theory.proof.derivation import Derivation
 from sgld_theory.proof.model import Step
@@ -107,7 +108,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(Displayed):
     derivation: Derivation
     steps: tuple[StepAudit, ...]
     results: tuple[ResultAudit, ...]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from sgld_theory.display import Displayed
 from sgld_theory.expr.term import Relation, Term
 
 
@@ -23,7 +24,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Displayed):
     """`verdict` is "proved", "refuted", "undefined", "vacuous" or "unknown"; in a batch, also "error".
 
     `witness` gives the rational coordinates of a counterexample, and `defined` the others, as formulas in them.
