@@ -13,6 +13,7 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info
 
+import sgld_theory
 from sgld_theory.checks import cluster, worker
 from sgld_theory.checks.cluster import run_draws
 from sgld_theory.errors import InputError
@@ -174,9 +175,10 @@ def test_a_cluster_from_its_first_worker_to_its_end(dask, tmp_path, monkeypatch)
         with pytest.raises(InputError, match="has no workers"):
             list(run_draws(dict, [0], scheduler=dask.address))
 
-    workers = [dask.add_worker(), dask.add_worker()]
+    dask.add_worker()
+    dask.add_worker()
     assert_complete(list(run_draws(dying_once(tmp_path / "died", 15), range(40), scheduler=dask.address)), 40)
-    assert sum(process.poll() is None for process in workers) == 1
+    assert (tmp_path / "died").exists()
 
     with pytest.raises(ZeroDivisionError):
         list(run_draws(lambda index: {"x": 1 / index}, range(3), scheduler=dask.address))
@@ -186,3 +188,51 @@ def test_a_cluster_from_its_first_worker_to_its_end(dask, tmp_path, monkeypatch)
         dask.scheduler.kill()
         with pytest.raises(InputError, match="lost the scheduler"):
             list(draws)
+
+
+OWN_DERIVATION = """
+from own_measures import halved_moment
+from sgld_theory import Derivation, vocabulary
+
+paper = Derivation("own")
+moment = paper.quantity("moment", means=vocabulary.gibbs_moment)
+half = paper.quantity("half", measure=halved_moment)
+with paper.result("Lemma 1") as lemma:
+    lemma.cite("(1)", half <= moment, because="a test")
+"""
+OWN_MEASURES = """
+import contextlib, pathlib, psutil
+
+def halved_moment(case):
+    with contextlib.suppress(FileNotFoundError):
+        FUSE.unlink()
+        psutil.Process().kill()
+    return case.measure("gibbs_moment").value / 2
+"""
+
+
+def test_a_users_sweep_is_the_same_through_a_stop_a_move_to_a_cluster_and_a_killed_worker(dask, tmp_path):
+    fuse, paper = tmp_path / "fuse", tmp_path / "own.py"
+    paper.write_text(OWN_DERIVATION)
+    (tmp_path / "own_measures.py").write_text(f"{OWN_MEASURES}\nFUSE = pathlib.Path({str(fuse)!r})\n")
+    workers = [dask.add_worker(), dask.add_worker()]
+
+    def sweep(name, **options):
+        summary = sgld_theory.sweep(paper, 12, output=tmp_path / name, **options)
+        return summary, sorted((tmp_path / name / "draws.jsonl").read_text().splitlines())
+
+    def stop(label, done, total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    def light_the_fuse(label, done, total):
+        if done == 4:
+            fuse.touch()
+
+    alone, expected = sweep("alone", workers=1)
+    with pytest.raises(KeyboardInterrupt):
+        sweep("moved", workers=2, progress=stop)
+    moved, found = sweep("moved", workers=2, scheduler=dask.address, progress=light_the_fuse)
+    wait_until(lambda: sum(process.poll() is None for process in workers) == 1)
+    assert (found, len(found), moved.resumed) == (expected, 12, 2)
+    assert moved.results[0].checked == alone.results[0].checked > 6
