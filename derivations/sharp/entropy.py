@@ -1,4 +1,4 @@
-"""Lemma 3: the relative entropy of the iterates. λ_t is the law of X_t, and e_t is E[∇F_z(X_t) − g_k | X_t]."""
+"""Lemma 3: the iterates' relative entropy. λ_t is the law of X_t, and e_t is E[∇F_z(X_t) − g_k | X_t]."""
 
 from sgld_theory import Eq, exp, integral, sqrt
 

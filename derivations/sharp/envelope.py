@@ -1,7 +1,8 @@
 """Lemma 10: a usable c, from a convex envelope.
 
 Let f(w, z) be γ|w|²/2 + (affine in w) + φ(⟨w, x⟩), with |x| ≤ r, and let K be at most γ. Write
-φ(u) + (γ − K)u²/(2r²) as its convex envelope plus a gap ψ, which is at most ω. Then f − ψ is K-strongly convex.
+φ(u) + (γ − K)u²/(2r²) as its convex envelope plus a gap ψ, which is at most ω. Then f − ψ is K-strongly
+convex. So is any sum of such losses over coordinates, with their gaps added.
 """
 
 from sgld_theory import exp

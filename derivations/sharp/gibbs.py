@@ -21,7 +21,7 @@ with paper.result("Lemma 4", "Gibbs suboptimality", section="4") as lemma:
     poincare = lemma.cite(
         "Lemma 4: Poincaré",
         gibbs_variance <= d * c,
-        because="F3 (Rothaus): (LSI) gives Poincaré's inequality with the constant c, here for each coordinate",
+        because="F3 (Rothaus): (LSI) gives Poincaré's inequality with the constant c, in each coordinate",
     )
     central = lemma.cite(
         "Lemma 4: mean", gibbs_variance <= gibbs_moment, because="the mean minimises the mean square distance"

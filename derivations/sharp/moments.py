@@ -31,12 +31,9 @@ with paper.result("Lemma 1(i)", "second moment", section="1", hypotheses=standin
     recursion = lemma.derive(
         "Lemma 1(i): recursion", moment(k + 1) <= q * x + gain, [square, dissipative, squares, oracle_noise]
     )
-    monotone = lemma.derive("Lemma 1(i): factor", q >= 0)
     fixed = lemma.derive("Lemma 1(i): fixed point", q * R2 + gain <= R2)
     start = lemma.cite("Lemma 1(i): start", moment(0) <= kappa0, because="(A.5) and Jensen's inequality")
-    second_moment = lemma.induct(
-        "Lemma 1(i): statement", x <= R2, [recursion, monotone, fixed], over=k, base=[start]
-    )
+    second_moment = lemma.induct("Lemma 1(i): statement", x <= R2, [recursion, fixed], over=k, base=[start])
     drift_bound = lemma.derive(
         "Lemma 1(i): drift, for all time", drift(k) <= (M * R + B) ** 2, [growth, second_moment]
     )
@@ -105,7 +102,7 @@ with paper.result(
         needs=[under],
     )
     fourth_moment = lemma.induct(
-        "Lemma 1(ii): statement", sqrt(fourth(k)) <= S2, [recursion, monotone, fixed], over=k, base=[start]
+        "Lemma 1(ii): statement", sqrt(fourth(k)) <= S2, [recursion, fixed], over=k, base=[start]
     )
 
 gibbs_moment = paper.quantity("gibbs_moment", r"\int|w|^2\,d\pi_z", at_least=0, means=means.gibbs_moment)

@@ -81,8 +81,8 @@ with paper.result(
     channel = lemma.cite(
         f"{ref}: Gaussian channel",
         seen(k, t) <= t**2 / (2 * t / beta) * noise4(k),
-        because="F2 (Guo, Wu, Shamai and Verdú; Payaró and Palomar), given W_k, at the signal-to-noise ratio of "
-        "tζ + √(2t/β) ξ, with tr Cov(ζ|Y)² ≤ E[|ζ|⁴ | Y]",
+        because="F2 (Guo, Wu, Shamai and Verdú; Payaró and Palomar), given W_k, at the signal-to-noise "
+        "ratio of tζ + √(2t/β) ξ, with tr Cov(ζ|Y)² ≤ E[|ζ|⁴ | Y]",
         for_all=[t],
     )
     over_step = lemma.cite(

@@ -50,7 +50,8 @@ with paper.result("Lemma 7", "risk transfer", section="7", for_all=[k]) as lemma
         "Lemma 7: statement",
         sqrt(excess(k)) <= sqrt(gibbs_excess) + sqrt(M_F / 2) * sqrt(coupled(k)),
         [descent],
-        because="√(F − F*) is L-Lipschitz if |∇F| ≤ 2L√(F − F*); Minkowski's inequality, under an optimal coupling",
+        because="√(F − F*) is L-Lipschitz if |∇F| ≤ 2L√(F − F*); then Minkowski's inequality, under an "
+        "optimal coupling",
         needs=[slope <= 2 * sqrt(M_F / 2) * sqrt(height)],
     )
 
@@ -118,8 +119,8 @@ with paper.result(
         [in_variance, narrow],
     )
 
-# π̄ is exp(−βF)/Λ̄, and the law of W_k is μ̄_k. Adding a function of z alone to f leaves `gen` as it is, so r(w) is
-# half the range of f(w, ·) or of f(w, ·) − f(0, ·), whichever has the smaller norm.
+# π̄ is exp(−βF)/Λ̄, and the law of W_k is μ̄_k. Adding a function of z alone to f leaves `gen` as it is,
+# so r(w) is half the range of f(w, ·) or of f(w, ·) − f(0, ·), whichever has the smaller norm.
 gen = paper.quantity(
     "gen", r"\mathbf{E}[F(W_{#1}) - F_Z(W_{#1})]", over=[k], means=means.iterate_generalisation
 )

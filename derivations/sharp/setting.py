@@ -71,6 +71,7 @@ R, S = sqrt(R2), sqrt(S2)
 H0 = paper.constant(
     "H0", log_p0_sup + d / 2 * log(2 * pi * e * v) + beta * (M * kappa0 / 2 + B * sqrt(kappa0) + A), "H_0"
 )
+transient = exp(-rho * eta * k) * H0
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,10 @@ class Oracle:
     a2: Term
     Dinf: Term
     Dk: Term
+
+    def terms(self, weight: Term) -> dict[str, Term]:
+        """The two parts of weight * D_k, as `bound` shows them."""
+        return {"start": weight * transient, "discretisation and noise": weight * self.Dinf}
 
 
 def _oracle(
@@ -99,12 +104,12 @@ def _oracle(
         beta / (2 * rho) * (1 + rho * eta) * (sqrt(a2) + sqrt(nu2)) ** 2,
         rf"D_\infty^{{{mark}}}",
     )
-    Dk = paper.constant(f"Dk{tag}", exp(-rho * eta * k) * H0 + Dinf, f"D_k^{{{mark}}}")
+    Dk = paper.constant(f"Dk{tag}", transient + Dinf, f"D_k^{{{mark}}}")
     return Oracle(name, requires, sigma2, nu2, a2, Dinf, Dk)
 
 
 def hidden_noise(gamma: Term) -> Term:
-    """What shows of a minibatch's noise, when the gradients that it averages lie within gamma of one point."""
+    """What shows of a minibatch's noise, when the gradients lie within gamma of one point."""
     return beta * eta * (3 * batch + 1) * gamma**4 / (4 * batch**3)
 
 

@@ -1,10 +1,9 @@
-"""The theorems. Each is proved once for any D that is at least every D(μ_k‖π_z), and stated for each variant."""
+"""Theorems A and B. The first variant of each holds the steps that all of them share."""
 
-from sgld_theory import Eq, Term, e, exp, log, pi, sqrt
+from sgld_theory import sqrt
 
 from .entropy import uniform, worst
 from .gibbs import (
-    MAXIMUM_ENTROPY,
     divergence,
     gibbs_gap,
     gibbs_gen,
@@ -13,53 +12,35 @@ from .gibbs import (
     stable,
     suboptimality,
 )
-from .moments import moment, second_moment
 from .risk import (
     alphas,
-    budget,
     coupled,
     distance,
     empirical,
     entropy_term,
     excess,
-    fluctuation,
     gap,
     gen,
     generalisation_term,
     generalises,
     gibbs_excess,
-    marginal,
-    risk_log_partition,
     talagrand,
     transfer,
     variance_bound,
 )
-from .setting import H0, M_F, R2, M, Variant, beta, c, d, eta, k, paper, plain, rho, standing, variants
+from .setting import M_F, M, beta, c, k, paper, plain, standing, variants
 
 D = paper.variable("D", at_least=0)
+E = paper.variable("E", at_least=0)
 covered = [worst(k) <= D]
-start = exp(-rho * eta * k) * H0
 MINIMUM = "the mean over Z, with E min F_Z ≤ F*"
-
-
-def theorem(letter: str, title: str, variant: Variant, averaged: bool):  # type: ignore[no-untyped-def]
-    return paper.result(
-        f"Theorem {letter}{variant.name}",
-        title,
-        section="T",
-        hypotheses=standing,
-        requires=variant.averaged if averaged else variant.requires,
-        for_all=[k],
-    )
-
-
-def shares(variant: Variant, weight: Term) -> dict[str, Term]:
-    return {"start": weight * start, "discretisation and noise": weight * variant.oracle.Dinf}
 
 
 for variant in variants:
     ref, Dk = "Theorem A" + variant.name, variant.oracle.Dk
-    with theorem("A", "the transport route", variant, averaged=False) as proof:
+    with paper.result(
+        ref, "the transport route", section="A", hypotheses=standing, requires=variant.requires, for_all=[k]
+    ) as proof:
         if variant is plain:
             supremum = proof.cite(
                 "Theorem A: supremum", divergence(k) <= worst(k), because="the definition of a supremum"
@@ -80,8 +61,10 @@ for variant in variants:
             )
             transported = proof.derive(
                 "Theorem A: transport",
-                sqrt(excess(k)) <= sqrt(gibbs_excess) + sqrt(M_F * c * worst(k)),
+                excess(k) <= (sqrt(E) + sqrt(M_F * c * D)) ** 2,
                 [transfer, close],
+                given=[gibbs_excess <= E, *covered],
+                for_all=[D, E],
             )
         at_gibbs = gibbs_term + stability_term[variant.refined]
         ideal = proof.derive(
@@ -90,21 +73,23 @@ for variant in variants:
         statement = proof.derive(
             ref,
             excess(k) <= (sqrt(at_gibbs) + sqrt(M_F * c * Dk)) ** 2,
-            [transported, ideal, uniform[variant.oracle]],
+            [ideal, uniform[variant.oracle], transported.at(D=Dk, E=at_gibbs)],
         )
     paper.bound(
         statement,
         {
             "entropy": gibbs_term,
             "generalisation": stability_term[variant.refined],
-            **shares(variant, M_F * c),
+            **variant.oracle.terms(M_F * c),
             "cross term": 2 * sqrt(at_gibbs) * sqrt(M_F * c * Dk),
         },
     )
 
 for variant in variants:
     ref, Dk = "Theorem B" + variant.name, variant.oracle.Dk
-    with theorem("B", "the entropy route", variant, averaged=True) as proof:
+    with paper.result(
+        ref, "the entropy route", section="B", hypotheses=standing, requires=variant.averaged, for_all=[k]
+    ) as proof:
         if variant is plain:
             on_data = D / beta + entropy_term(M, variance_bound(D))
             every = proof.derive(
@@ -133,45 +118,5 @@ for variant in variants:
             [uniform[variant.oracle], added.at(D=Dk), generalises[variant]],
         )
     paper.bound(
-        statement, {"entropy": entropy, "generalisation": generalisation, **shares(variant, 1 / beta)}
-    )
-
-risk_minimum = paper.quantity("risk_minimum", "F^*", at_least=0)
-marginal_entropy = paper.quantity("marginal_entropy", r"h(\bar\mu_{#1})", over=[k])
-
-for variant in variants:
-    ref, Dk, alpha = "Theorem C" + variant.name, variant.oracle.Dk, alphas[variant.refined]
-    with theorem("C", "the population route", variant, averaged=True) as proof:
-        entropy = entropy_term(M_F, R2)
-        if variant is plain:
-            identity = proof.cite(
-                "Theorem C: free energy",
-                Eq(beta * (excess(k) + risk_minimum), marginal(k) + marginal_entropy(k) - risk_log_partition),
-                because="the definitions of D and of entropy",
-            )
-            gaussian = proof.cite(
-                "Theorem C: maximum entropy",
-                marginal_entropy(k) <= d / 2 * log(2 * pi * e * R2 / d),
-                [second_moment],
-                because=MAXIMUM_ENTROPY,
-                needs=[moment(k) <= R2],
-            )
-            laplace = proof.cite(
-                "Theorem C: (L)",
-                risk_log_partition + beta * risk_minimum >= d / 2 * log(2 * pi / (M_F * beta)),
-                because="F ≤ F* + M_F|w − w*|²/2 at a minimiser w*, and a Gaussian integral",
-            )
-            population = proof.derive(
-                "Theorem C: risk from entropy",
-                excess(k) <= entropy + marginal(k) / beta,
-                [identity, gaussian, laplace],
-            )
-        near = proof.derive(
-            f"{ref}: relative entropy",
-            marginal(k) <= Dk + alpha * beta**2 / 2,
-            [budget, fluctuation[variant.refined], uniform[variant.oracle]],
-        )
-        statement = proof.derive(ref, excess(k) <= entropy + Dk / beta + alpha * beta / 2, [population, near])
-    paper.bound(
-        statement, {"entropy": entropy, "generalisation": alpha * beta / 2, **shares(variant, 1 / beta)}
+        statement, {"entropy": entropy, "generalisation": generalisation, **variant.oracle.terms(1 / beta)}
     )

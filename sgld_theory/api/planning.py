@@ -36,7 +36,7 @@ def plan(
     if (steps is None) == (target is None):
         raise InputError("give either a number of steps or a target, and not both")
     varying = frozenset([vary] if isinstance(vary, str) else vary)
-    if unknown := varying - {"beta", "batch"}:
+    if unknown := varying - planner.VARIABLE.keys():
         raise InputError(f"{min(map(str, unknown))} cannot vary: choose from beta and batch")
     paper, given = load_derivation(derivation), settings.read(set or {})
     if target is None:

@@ -27,7 +27,7 @@ NOWHERE = arb.pos_inf()  # the height where no statement applies
 
 _PRECISION = 512  # enough to tell 1 − η from 1, for any η that a problem can have
 _COMPARED = 40  # bits; heights that agree this far are equal, so that a plateau is flat
-_STEPS, _STEP_SIZE = variable("#k"), variable("#eta")
+STEPS, STEP_SIZE = variable("#k"), variable("#eta")
 _OPERATIONS: dict[str, Callable[..., arb]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -66,7 +66,7 @@ def moving(derivation: Derivation) -> dict[str, Term]:
 def statements(derivation: Derivation) -> list[Statement]:
     """The bounds that leave k and η to the user."""
     marks = {variable(name): variable("#" + name) for name in vocabulary.PARAMETERS}
-    marks |= {vocabulary.steps: _STEPS, vocabulary.step_size: _STEP_SIZE}
+    marks |= {vocabulary.steps: STEPS, vocabulary.step_size: STEP_SIZE}
     meanings = {variable(name): meaning.substitute(marks) for name, meaning in moving(derivation).items()}
 
     def written(term: Term) -> Term:
@@ -84,7 +84,7 @@ def statements(derivation: Derivation) -> list[Statement]:
         domains = [each for x in meanings if x.name in used for each in derivation.symbols[x.name].domain(x)]
         moved = [each.map(written) for each in (*guards, *domains)]
         inputs = written(right).names().union(*(each.names() for each in moved))
-        kept = tuple(each for each in moved if each.names() & {_STEPS.name, _STEP_SIZE.name})
+        kept = tuple(each for each in moved if each.names() & {STEPS.name, STEP_SIZE.name})
         found.append(Statement(label, written(right), kept, inputs))
     return found
 
@@ -96,7 +96,11 @@ def landscape(offered: Iterable[Statement], binding: Binding, settings: Mapping[
     values = {
         name: x for name, x in complete(derivation, settings, binding.values)[0].items() if name not in moves
     }
-    point = values | {"#" + name: x for name, x in certificate.values.items()} | {"#k": 0, "#eta": 0}
+    point = (
+        values
+        | {"#" + name: x for name, x in certificate.values.items()}
+        | {STEPS.name: 0, STEP_SIZE.name: 0}
+    )
     usable = [
         each
         for each in offered
@@ -108,7 +112,7 @@ def landscape(offered: Iterable[Statement], binding: Binding, settings: Mapping[
 
     @cache
     def height(k: int, eta: Fraction) -> Height:
-        here = point | {"#k": k, "#eta": eta}
+        here = point | {STEPS.name: k, STEP_SIZE.name: eta}
         met = {guard for guard in guards if _holds(guard, here)}
         applies = [met.issuperset(each.guards) for each in usable]
         if not any(applies):
@@ -129,10 +133,11 @@ def _holds(guard: Relation, point: Mapping[str, Value]) -> bool:
 
 def _compile(terms: list[Term], point: Mapping[str, Value]) -> Callable[[int, Fraction], list[arb]]:
     """A straight-line program, in which all that is free of k and η has been worked out."""
-    places, start, program, moves = {_STEPS: 0, _STEP_SIZE: 1}, [arb(0), arb(0)], [], {0, 1}
+    places, start, moves = {STEPS: 0, STEP_SIZE: 1}, [arb(0), arb(0)], {0, 1}
+    program = []
     with ctx.workprec(_PRECISION):
-        for part in Term("max", tuple(terms)).subterms():
-            if part in places or part.args == tuple(terms):
+        for part in list(Term("max", tuple(terms)).subterms())[:-1]:  # so that what they share comes once
+            if part in places:
                 continue
             places[part] = len(start)
             args = [places[arg] for arg in part.args]
@@ -157,7 +162,7 @@ def _compile(terms: list[Term], point: Mapping[str, Value]) -> Callable[[int, Fr
 
 @dataclass(frozen=True)
 class Decimals:
-    """The positive numbers with so many significant digits, numbered in order. The number 1 has the rank 0."""
+    """The positive numbers with so many significant digits, ranked in order, with 1 at rank 0."""
 
     digits: int
 
