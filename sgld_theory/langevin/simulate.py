@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sgld_theory.errors import InputError
 from sgld_theory.langevin import sampler
+from sgld_theory.langevin.kernel import layout
 from sgld_theory.langevin.loss import BLOCK
 from sgld_theory.langevin.problem import Array, Problem
 
@@ -18,8 +19,8 @@ Counts: TypeAlias = NDArray[np.int64]
 
 BACKENDS = ("auto", "numpy", "numba")
 MAX_COUNTS = 5 * 10**7  # chains times points
-# Work, in the units of `choose_backend`, that takes NumPy about as long as compiling a kernel does.
-WORTH_COMPILING = 4 * 10**8
+# NumPy's work, in numbers handled: what a step costs with no chains, and what takes as long as compiling.
+_STEP_OVERHEAD, _WORTH_COMPILING = 10**4, 3 * 10**8
 
 # The most threads that the compiled sampler may use here. None leaves it to Numba, which counts the cores.
 THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -43,8 +44,13 @@ def choose_backend(problem: Problem, chains: int, steps: int, dataset: Array | N
     """The backend for "auto". It depends on sizes alone, so that a seed gives the same result next time."""
     points = len(problem.points if dataset is None else dataset)
     samples = min(problem.batch or points, points)
-    work = steps * (10_000 + chains * (4 * problem.d + samples * (problem.d + 4)))
-    return "numba" if work > WORTH_COMPILING else "numpy"
+    if points > 1 and layout.is_worth_tallying(problem.batch or 0, points, problem.d):
+        return "numpy"  # both would spend their time in NumPy's multinomial
+    chain_step = 4 * problem.d + samples * (problem.d + 4)
+    step = _STEP_OVERHEAD + chains * chain_step
+    # The kernel is at least three times as fast, but it runs a whole block however few chains are asked for.
+    gains = layout.BLOCK * chain_step < 3 * step
+    return "numba" if gains and steps * step > _WORTH_COMPILING else "numpy"
 
 
 def run(

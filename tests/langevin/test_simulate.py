@@ -21,6 +21,12 @@ def test_auto_compiles_only_a_long_run():
     assert simulate.run(PROBLEM, 64, 0).backend == "numpy"  # though the kernel is at hand now
 
 
+def test_auto_keeps_to_numpy_where_the_kernel_would_be_slower():
+    wide = PROBLEM.replace(points=np.ones((9, 10**4)))
+    assert [simulate.choose_backend(wide, chains, 10**6) for chains in (2, 64)] == ["numpy", "numba"]
+    assert simulate.choose_backend(PROBLEM.replace(batch=10**4), 1024, 10**6) == "numpy"
+
+
 @pytest.mark.parametrize("dataset", [None, POINTS[:3].tolist()])
 def test_the_backends_have_the_same_law(dataset):
     plain, compiled = (sgld_theory.simulate(PROBLEM, 20_000, 0, dataset, name) for name in ("numpy", "numba"))

@@ -49,7 +49,7 @@ def build(definitions: str, signature: tuple[Any, ...]) -> Any:
     module.advance.__qualname__ = name
     jit = numba.njit(nogil=True, error_model="numpy")
     compiled = jit(module.advance)
-    with suppress(OSError):
+    with suppress(OSError, RuntimeError):  # Numba raises the second if it has nowhere to write
         _keep_in(_private_folder(), compiled)
     try:
         compiled.compile(signature)

@@ -62,8 +62,7 @@ class Data:
 def prepare(problem: Problem, dataset: Array | None) -> Data:
     points, n = (problem.points, problem.n) if dataset is None else (dataset, len(dataset))
     batch = problem.batch if len(points) > 1 else None
-    # Drawing how often a point is in the batch costs as much as about 64 samples.
-    draws = batch is not None and batch <= 64 * len(points) + 2048
+    draws = batch is not None and not layout.is_worth_tallying(batch, len(points), problem.d)
     counts = None
     if dataset is not None and not draws:
         points, counts = np.unique(points, axis=0, return_counts=True)

@@ -52,6 +52,11 @@ def padded(dimension: int) -> int:
     return dimension + -dimension % tile_width(dimension)
 
 
+def is_worth_tallying(batch: int, points: int, dimension: int) -> bool:
+    """Whether to draw how often each point is in a batch, which costs like reading 400 numbers."""
+    return batch * (dimension + 8) > points * (dimension + 400) + 2000
+
+
 def definitions(dimension: int) -> str:
     """What `template` leaves open about the length of a row."""
     width = tile_width(dimension)
