@@ -86,12 +86,15 @@ class Judge:
             each for each in relations[1:] if all(part.op != "call" for part in each.subterms())
         )
         tests: list[Callable[..., Relation]] = [lambda x: x > 0, lambda x: x >= 0, lambda x: Eq(x, x)]
-        for assumed, test in [(False, tests[0]), (False, tests[1]), *((True, test) for test in tests)]:
+        # First with no guards, then with those in the constant's own symbols, and only then with all.
+        reaches = [("none", tests[:2]), ("own", tests), ("all", tests[1:])]
+        for reach, test in [(reach, test) for reach, some in reaches for test in some]:
             names = [name for name in derivation.constants if name in reached and name not in signs]
             claims = []
             for name in names:
                 value = derivation.expand(variable(name))
-                context = [each for each in explicit if each.names() <= value.names()] if assumed else []
+                own = [each for each in explicit if each.names() <= value.names()]
+                context = {"none": [], "own": own, "all": explicit}[reach]
                 claims.append(self.claim([test(value), *context]))
             for name, evidence in zip(names, (yield claims), strict=True):
                 if evidence.verdict == "proved":
