@@ -30,8 +30,8 @@ class Unproved(Exception):
 class Atom(str):
     """An indivisible factor. As a string it is a key that spells out its whole structure.
 
-    `kind` is "variable", "pi", "exp", "log", "max", "min", "parity" ((-1)^n), or one of two that just equal
-    their argument: "base", which is multiplied out once its exponent reaches 1, and "name", which never is.
+    `kind` is "variable", "pi", "exp", "log", "max", "min", "parity" ((-1)^n) or "base". A base equals its
+    argument: it is what a root or a denominator holds, and is multiplied out once its exponent reaches 1.
     """
 
     kind: str
@@ -48,7 +48,7 @@ class Atom(str):
     @cached_property
     def term(self) -> Term:
         args = [arg.term for arg in self.args]
-        if self.kind in ("base", "name"):
+        if self.kind == "base":
             return args[0]
         if self.kind == "parity":
             return number(-1) ** args[0]

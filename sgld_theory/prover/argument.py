@@ -41,6 +41,8 @@ def _lines(steps: Sequence[Step]) -> Iterator[str]:
                 ]
                 if len(parts) > 1:
                     yield f"{fact}, by the signs of {' and '.join(parts)}."
+            case "name":
+                yield f"Write {step.note[:_WIDTH]}{'…' if len(step.note) > _WIDTH else '.'}"
             case "integer":
                 yield f"{fact}, by rounding to an integer."
             case "cases":

@@ -78,7 +78,7 @@ class Cloud:
     def atom(self, atom: Atom) -> tuple[Array, Array]:
         if atom not in self._known:
             args = [self(arg) for arg in atom.args]
-            if atom.kind in ("base", "name"):
+            if atom.kind == "base":
                 value, size = args[0]
                 value = np.where(np.abs(value) < 1e-14 * size, 0.0, value)
             elif atom.kind in ("max", "min"):
@@ -127,6 +127,7 @@ class Branch:
     parent: Branch | None
     resample: Callable[[tuple[Relation, ...]], Cloud]
     relations: tuple[Relation, ...] = ()  # what it assumes beyond the claim's assumptions
+    denies: bool = False  # it supposes that a goal fails, which its points ignore
     extra: list[Poly] = field(default_factory=list)  # consequences that are worth using
     tried: dict[object, int] = field(default_factory=dict)
     _facts: dict[Poly, None] = field(default_factory=dict)
@@ -148,7 +149,9 @@ class Branch:
 
     def doubts(self, p: Poly, wanted: int) -> bool:
         """Whether a sample point clearly shows that p has a sign that is not wanted."""
-        return bool(self.cloud.signs(p) & ~wanted & ~NULL)
+        return bool(self.cloud.signs(p) & ~wanted & ~NULL) or not (
+            self.denies or self.context.sign(p) & wanted
+        )
 
     def cases(self, p: Poly, pivot: Poly, first: int, show: Callable[[Context], bool]) -> None:
         def work(case: Context) -> None:
@@ -156,6 +159,9 @@ class Branch:
                 raise Unproved("a case is left open")
 
         self.context.cases(p, pivot, first, work)
+
+    def split(self, fact: Poly) -> bool:
+        return ("split", fact) in self.tried or bool(self.parent and self.parent.split(fact))
 
     def facts(self) -> list[Poly]:
         """The assumptions, without denominators, and turned so that each inequality says p >= 0."""
@@ -201,4 +207,4 @@ class Branch:
         if cloud.count < min(24, self.cloud.count):
             self.budget.spend(5)
             cloud = max(cloud, self.resample(relations), key=lambda cloud: cloud.count)
-        return Branch(context, cloud, self.budget, self, self.resample, relations)
+        return Branch(context, cloud, self.budget, self, self.resample, relations, self.denies or not sampled)

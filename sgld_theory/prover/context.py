@@ -39,6 +39,7 @@ class Step:
     uses: tuple[Poly, ...] = ()
     inner: tuple[Step, ...] = ()
     query: str = ""
+    note: str = ""
 
 
 class Context:
@@ -91,7 +92,7 @@ class Context:
 
     def atom_sign(self, atom: Atom) -> int:
         if atom not in self._atoms:
-            if atom.kind in ("base", "name"):
+            if atom.kind == "base":
                 s = self.sign(atom.args[0])
             elif atom.kind == "log":
                 s = self.sign(atom.args[0] - ONE)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import count
 
 from sgld_theory.expr.evaluate import PRECISIONS, Undefined, approximate, ball, truth
 from sgld_theory.expr.term import ZERO, Relation, Term, number, variable
@@ -25,7 +26,6 @@ class Approach:
     finish: Helper  # called on the goal
     assumptions: Sequence[int]  # which to use, in order
     unfold: frozenset[str] = frozenset()  # variables to replace by the formulas that they equal
-    named: Sequence[Term] = ()  # sub-terms of the goal to keep whole
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,35 @@ class Witness:
 
 def prove(claim: Claim, approach: Approach) -> Verdict:
     """Raises `Unproved` unless the goal is defined and true wherever the assumptions hold."""
-    steps = derive(claim, approach)
-    return Verdict(
-        "proved",
-        "it holds under the assumptions",
-        argument=argument.lines(steps),
-        queries=argument.queries(steps),
-    )
+    return _proved(derive(claim, approach))
+
+
+def generalise(claim: Claim, parts: Mapping[Term, str]) -> tuple[Claim, dict[Term, Term]]:
+    """The claim with a fresh variable for each of these sub-terms, of which only `variable op 0` is assumed."""
+    used = claim.names() | claim.integers
+    fresh = (variable(name) for i in count(1) if (name := f"U{i}") not in used)
+    names = dict(zip(parts, fresh, strict=False))
+    given = [Relation(names[part], op, ZERO) for part, op in parts.items() if op]
+    given += [relation.substitute(names) for relation in claim.assume]
+    return replace(claim, goal=claim.goal.substitute(names), assume=tuple(given)), names
+
+
+def prove_generally(
+    claim: Claim, parts: Mapping[Term, str], approach: Callable[[Claim], Approach]
+) -> Verdict:
+    """Prove the generalised claim, and that each of the parts is defined and has its sign."""
+    general, names = generalise(claim, parts)
+    steps = derive(general, approach(general))
+    for part, op in reversed([*parts.items()]):
+        side = replace(claim, goal=Relation(part, op, ZERO) if op else Relation(part, "==", part))
+        note = f"{names[part]} {op} 0 for {part}" if op else f"{names[part]} for {part}"
+        steps.insert(0, Step("name", inner=tuple(derive(side, approach(side))), note=note))
+    return _proved(steps)
+
+
+def _proved(steps: list[Step]) -> Verdict:
+    reason = "it holds under the assumptions"
+    return Verdict("proved", reason, argument=argument.lines(steps), queries=argument.queries(steps))
 
 
 def vacuous(claim: Claim, approach: Approach) -> Verdict:
@@ -75,8 +97,6 @@ def _derive(context: Context, pending: list[Relation], goal: Relation, approach:
             pending = pending[1:]
         if context.contradictory:
             return
-        for term in approach.named:
-            context.terms[term] = rules.name(context, normal(context, term, context.terms))
         gap = normal(context, goal.left - goal.right, context.terms)
     except NeedsCases as cases:
         for sign in map(signs.of, signs.members(context.sign(cases.args[0]))):

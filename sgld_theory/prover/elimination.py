@@ -5,19 +5,17 @@ Sample points pick the moves whose sub-goals are true, so there is little backtr
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import gcd, lcm
-
-import numpy as np
+from itertools import islice
+from math import lcm
 
 from sgld_theory.prover import lemmas, rules, signs
 from sgld_theory.prover.algebra import (
     ONE,
     ZERO,
-    Atom,
     Exponent,
     Poly,
     Unproved,
@@ -26,10 +24,19 @@ from sgld_theory.prover.algebra import (
     factor,
     raised,
 )
-from sgld_theory.prover.branch import Branch, seen
-from sgld_theory.prover.normal import exp, log, power, substitute
-from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
-from sgld_theory.prover.solving import by_solver
+from sgld_theory.prover.branch import Branch
+from sgld_theory.prover.moves import (
+    Move,
+    by_powers,
+    coefficients,
+    guessed_moves,
+    known_moves,
+    promising,
+    unit,
+)
+from sgld_theory.prover.normal import exp, log, power
+from sgld_theory.prover.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
+from sgld_theory.prover.solving import by_solver, inside
 
 _MOVES, _DEPTH = 3, 40
 
@@ -97,100 +104,19 @@ def _signed(branch: Branch, f: Poly, k: Exponent, strict: bool, path: Path) -> b
     return any(eliminate(branch, f, side if strict else side | NULL, path) for side in sides)
 
 
-def coefficients(p: Poly, x: Atom) -> dict[Exponent, Poly]:
-    rows: dict[Exponent, list] = {}
-    for monomial, c in p:
-        n = next((n for atom, n in monomial if atom == x), 0)
-        rows.setdefault(n, []).append((tuple(pair for pair in monomial if pair[0] != x), c))
-    return {n: Poly(terms) for n, terms in rows.items()}
-
-
-@dataclass(frozen=True)
-class Move:
-    """`fact` is slope*atom^degree + rest."""
-
-    atom: Atom
-    fact: Poly
-    degree: Exponent
-    slope: Poly
-    rest: Poly
-
-
-def as_move(fact: Poly, x: Atom) -> Move | None:
-    parts = coefficients(fact, x)
-    rest = parts.pop(0, ZERO)
-    return Move(x, fact, *next(iter(parts.items())), rest) if len(parts) == 1 and min(parts) > 0 else None
-
-
 def _known_bounds(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | None:
-    context, atoms = branch.context, set(p.atoms)
-    facts = [fact for fact in branch.facts() if fact not in path.used and not atoms.isdisjoint(fact.atoms)]
-    for x in p.atoms:
-        if context.atom_sign(x) not in (ANY, NONZERO) and len(p) > 1:
-            own = raised(x, _step(p, x))
-            facts += [own if not context.atom_sign(x) & NEGATIVE else -own]
-        facts += (
-            [gap for gap in rules.extreme_gaps(context, x) if gap not in path.used]
-            if x.kind in ("max", "min")
-            else []
-        )
-    facts = [
-        f
-        for f in dict.fromkeys(facts)
-        if signs.within(context.sign(f), NULL if wanted == NULL else NONNEGATIVE)
-    ]
-    facts = [fact for fact in facts if not branch.doubts(fact, context.sign(fact))]
-    moves = [move for fact in facts for x in fact.atoms if x in atoms and (move := as_move(fact, x))]
-
-    def cost(move: Move) -> tuple[int, int, int]:
-        new = len(set(move.fact.atoms) - atoms)
-        return bool(new), -branch.rank(move.atom) if new else len(move.fact), len(move.fact) + len(move.slope)
-
-    return _try(branch, p, wanted, path, iter(sorted(moves, key=cost)))
-
-
-def _step(p: Poly, x: Atom, *more: Exponent) -> Exponent:
-    """The greatest power of x in which p is a polynomial. It is odd, unless x is known not to be negative."""
-    exponents = [*(n for monomial in p.terms for atom, n in monomial if atom == x), *more]
-    below = lcm(*(n.denominator for n in exponents))
-    step = Fraction(gcd(*(int(n * below) for n in exponents)), below)
-    return step if below > 1 or x.kind == "exp" or more else 1
+    return _try(branch, p, wanted, path, known_moves(branch, p, wanted, path.used))
 
 
 def _try(
-    branch: Branch, p: Poly, wanted: int, path: Path, moves: Iterator[Move], guessed: bool = False
+    branch: Branch, p: Poly, wanted: int, path: Path, moves: Iterable[Move], guessed: bool = False
 ) -> bool | None:
-    left = _MOVES
-    for move in moves:
-        if not _promising(branch, p, wanted, move):
-            continue
+    for move in islice((move for move in moves if promising(branch, p, move)), _MOVES):
         with suppress(Unproved):
             known = not guessed or eliminate(branch, move.fact, NONNEGATIVE, path)
             if known and _move(branch, p, wanted, move, replace(path, used=path.used | {move.fact}), path):
                 return True
-        if not (left := left - 1):
-            break
     return None
-
-
-def _promising(branch: Branch, p: Poly, wanted: int, move: Move) -> bool:
-    cloud, x = branch.cloud, move.atom
-    if cloud.signs(move.slope) & NONZERO == NONZERO or cloud.signs(move.slope) & NULL:
-        return False
-    if branch.context.sign(move.fact) == NULL and _step(p, x, move.degree) == move.degree:
-        return True
-    slope, (rest, size) = cloud(move.slope)[0], cloud(move.rest)
-    end, reach = -rest / slope, size / np.abs(slope)
-    value, size = np.zeros(cloud.count), np.zeros(cloud.count)
-    for n, part in coefficients(p, x).items():
-        k = float(n / move.degree)
-        if k % 1 and (branch.context.atom_sign(x) & NEGATIVE or seen(end, reach) & NEGATIVE):
-            return False
-        value, size = (
-            value + cloud(part)[0] * (np.abs(end) if k % 1 else end) ** k,
-            size + cloud(part)[1] * reach**k,
-        )
-    return not (seen(value, size) | seen(cloud(p)[0] - value, cloud(p)[1] + size)) & NEGATIVE
 
 
 def _move(branch: Branch, p: Poly, wanted: int, move: Move, onward: Path, path: Path) -> bool:
@@ -200,7 +126,8 @@ def _move(branch: Branch, p: Poly, wanted: int, move: Move, onward: Path, path: 
         return False
     side = 1 if context.sign(move.slope) == POSITIVE else -1
     slope, end = move.slope.scaled(side), move.rest.scaled(-side)
-    if (step := _step(p, x, degree)) != degree:  # take a root of the fact
+    if move.rooted:
+        step = unit(p, x, degree)
         context.combine(
             raised(x, degree) - (ratio := end * power(context, slope, -1)), [[fact.scaled(side)]], scale=slope
         )
@@ -208,7 +135,7 @@ def _move(branch: Branch, p: Poly, wanted: int, move: Move, onward: Path, path: 
             context, lemmas.POWER_RISES, x=raised(x, degree), y=ratio, r=constant(Fraction(step) / degree)
         )
         slope, end, degree, fact = ONE, raised(x, step) - rooted, step, rooted.scaled(side)
-    parts = {int(n / degree): part for n, part in coefficients(p, x).items()}
+    parts = by_powers(p, x, degree)
     if min(parts) < 0 or max(parts) > 16:
         return False
     value, quotient, moving, scale = parts[max(parts)], ZERO, slope * raised(x, degree), ONE
@@ -229,49 +156,47 @@ def _move(branch: Branch, p: Poly, wanted: int, move: Move, onward: Path, path: 
     return branch.knows(p, wanted)
 
 
-def split(p: Poly) -> tuple[Poly, Poly]:
-    return Poly(term for term in p if term[1] > 0), -Poly(term for term in p if term[1] < 0)
-
-
 def _monotone(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | None:
-    """Apply an increasing function to both sides: a power, exp or log."""
-    if path.detours > 3:
-        return None
-    context, path = branch.context, replace(path, detours=path.detours + 1)
-    kinds = {atom.kind for atom in p.atoms if atom.names}
-    logs = [
-        monomial for monomial in p.terms if any(atom.kind == "log" and atom.names for atom, _ in monomial)
-    ]
-    if logs and "exp" not in kinds and all(len(m) == 1 and m[0][1] == 1 for m in logs):
-        rest = Poly(term for term in p if term[0] not in logs)
-        q = p.scaled(lcm(*(int(p.terms[m].q) for m in logs)))
-        if (
-            not rest.names
-            and all(abs(q.terms[m]) <= 8 for m in logs)
-            and eliminate(branch, exp(context, q) - ONE, wanted, path)
-        ):
-            rules.apply(context, lemmas.EXP_RISES, x=q)
-            return True
-    if "exp" in kinds:
-        for above, below in exp_splits(p):
-            if all(eliminate(branch, side, POSITIVE, path) for side in (above, below)) and eliminate(
-                branch, log(context, above) - log(context, below), wanted, path
-            ):
-                rules.apply(context, lemmas.LOG_RISES, x=above, y=below)
-                return True
-    radicals = [
-        atom for atom in p.atoms if atom.kind == "base" and all(n >= 0 for n in coefficients(p, atom))
-    ]
-    if 0 < len(radicals) <= 4 and len(p) <= 60:
-        outer = max(radicals, key=len)
-        rest = coefficients(p, outer).get(0, ZERO)
-        degree = _step(p, outer).denominator if len(coefficients(p, outer)) <= 2 else 2
-        above, below = (rest, rest - p) if not branch.cloud.signs(rest) & NEGATIVE else (p - rest, -rest)
-        if degree <= 6 and all(eliminate(branch, side, NONNEGATIVE, path) for side in (above, below)):
-            if eliminate(branch, above**degree - below**degree, wanted, path):
-                rules.apply(context, lemmas.POWER_RISES, x=above, y=below, r=constant(degree))
-                return True
-    return None
+    """Apply an increasing function to both sides: exp, log or a power."""
+    path = replace(path, detours=path.detours + 1)
+    return (path.detours <= 4 and any(f(branch, p, wanted, path) for f in (_exps, _logs, _powers))) or None
+
+
+def _exps(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
+    logs = [m for m in p.terms if any(atom.kind == "log" and atom.names for atom, _ in m)]
+    if not logs or not all(len(m) == 1 and m[0][1] == 1 for m in logs):
+        return False
+    q = p.scaled(lcm(*(int(p.terms[m].q) for m in logs)))
+    if any(abs(q.terms[m]) > 8 for m in logs):
+        return False
+    gap = exp(branch.context, q) - ONE
+    if {atom for atom in gap.atoms if atom.kind == "exp" and atom.names} <= inside(p):
+        if eliminate(branch, gap, wanted, path):
+            rules.apply(branch.context, lemmas.EXP_RISES, x=q)
+    return branch.knows(p, wanted)
+
+
+def _logs(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
+    for above, below in exp_splits(p):
+        if all(eliminate(branch, side, POSITIVE, path) for side in (above, below)):
+            if eliminate(branch, log(branch.context, above) - log(branch.context, below), wanted, path):
+                rules.apply(branch.context, lemmas.LOG_RISES, x=above, y=below)
+            break
+    return branch.knows(p, wanted)
+
+
+def _powers(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
+    """Isolate the outermost root, and raise both sides to its power."""
+    radicals = [atom for atom in p.atoms if atom.kind == "base"]
+    if not 0 < len(radicals) <= 4 or len(p) > 60:
+        return False
+    parts = coefficients(p, outer := max(radicals, key=len))
+    rest, degree = parts.get(0, ZERO), unit(p, outer).denominator if len(parts) <= 2 else 2
+    above, below = (p - rest, -rest) if branch.doubts(rest, NONNEGATIVE) else (rest, rest - p)
+    if degree <= 6 and all(eliminate(branch, side, NONNEGATIVE, path) for side in (above, below)):
+        if eliminate(branch, above**degree - below**degree, wanted, path):
+            rules.apply(branch.context, lemmas.POWER_RISES, x=above, y=below, r=constant(degree))
+    return branch.knows(p, wanted)
 
 
 def exp_splits(p: Poly) -> Iterator[tuple[Poly, Poly]]:
@@ -296,35 +221,5 @@ def _guessed_bounds(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | 
         return (eliminate(branch, p, NONNEGATIVE, path) and eliminate(branch, -p, NONNEGATIVE, path)) or None
     if path.detours > 2:
         return None
-    guesses = (
-        move
-        for x in sorted(p.atoms, key=len, reverse=True)
-        if x.args
-        for gap in _guesses(branch, p, x)
-        for fact in (gap, -gap)
-        if fact not in path.used and fact.monic[1] != p.monic[1] and not branch.doubts(fact, NONNEGATIVE)
-        if (move := as_move(fact, x))
-    )
+    guesses = guessed_moves(branch, p, path.used)
     return _try(branch, p, wanted, replace(path, detours=path.detours + 1), guesses, guessed=True)
-
-
-def _guesses(branch: Branch, p: Poly, x: Atom) -> Iterator[Poly]:
-    """Differences between a power of the atom and something that may bound it."""
-    context, step = branch.context, _step(p, x)
-    own = raised(x, step)
-    yield own if x.kind in ("log", "name", "max", "min") else own - ONE
-    for other in p.atoms:
-        if other != x and other.args and (other.kind == x.kind or {other.kind, x.kind} == {"base", "name"}):
-            yield own - raised(other, _step(p, other))
-    if x.kind in ("exp", "log"):
-        u = x.args[0] * constant(step) if x.kind == "exp" else own
-        for v in u, -u:
-            gap = rules.apply(context, lemmas.TANGENT, x=v)
-            yield gap * own if x.kind == "exp" and v is not u else gap
-    for fact in branch.facts():
-        for y in fact.atoms:
-            move = as_move(fact, y) if y.kind == "variable" and y.name in x.names else None
-            if move and move.degree == 1 and context.sign(move.slope) in (POSITIVE, NEGATIVE):
-                branch.budget.spend(0.3)
-                with suppress(Unproved):
-                    yield own - substitute(context, own, {y: -move.rest * power(context, move.slope, -1)})

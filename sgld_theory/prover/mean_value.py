@@ -16,7 +16,8 @@ from sgld_theory.prover import lemmas, rules, signs
 from sgld_theory.prover.algebra import ONE, ZERO, Atom, Poly, Unproved, content, factor, raised
 from sgld_theory.prover.branch import Branch, seen
 from sgld_theory.prover.context import Context
-from sgld_theory.prover.elimination import Path, as_move, coefficients, eliminate, exp_splits
+from sgld_theory.prover.elimination import Path, eliminate, exp_splits
+from sgld_theory.prover.moves import as_move, coefficients
 from sgld_theory.prover.normal import exp, log, power, substitute
 from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from sgld_theory.prover.solving import by_solver, inside

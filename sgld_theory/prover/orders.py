@@ -14,8 +14,8 @@ from sgld_theory.prover.core import Approach, Witness
 from sgld_theory.prover.floats import Values
 from sgld_theory.prover.schedule import definitions, names
 from sgld_theory.prover.smt import numeral
-from sgld_theory.prover.strategy import Job, sampled
-from sgld_theory.prover.witness import Region, wildness
+from sgld_theory.prover.strategy import Job
+from sgld_theory.prover.witness import Region, sampled, wildness
 
 _WORK = 500_000
 

@@ -47,14 +47,6 @@ def rewrite(context: Context, p: Poly, values: Mapping[Atom, Poly]) -> Poly:
     return q
 
 
-def name(context: Context, p: Poly) -> Poly:
-    """An atom that stands for p."""
-    context.check(p)
-    atom = raised(Atom("name", p))
-    context.assume(atom - p, NULL)
-    return atom
-
-
 def extreme_gaps(context: Context, atom: Atom) -> list[Poly]:
     """The distances from a maximum or minimum to its arguments, which are not negative."""
     context.check(raised(atom))

@@ -20,7 +20,6 @@ from sgld_theory.prover.rules import instance
 from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 
 _MAX_DEGREE = 36  # beyond it, each power of an atom is a variable of its own
-_SECONDS = 1.0  # a backstop: the real limit is `work`
 
 
 @dataclass
@@ -38,7 +37,9 @@ class Solver:
         import z3
 
         solver = z3.Tactic(tactic, self.session).solver()
-        solver.set(rlimit=work, timeout=int(1000 * _SECONDS))
+        solver.set(
+            rlimit=work, timeout=min(200 + work // 400, 1500)
+        )  # milliseconds, as z3 does not count all work
         solver.from_string(query)
         answer = solver.check()
         if answer != z3.sat:

@@ -28,7 +28,9 @@ def by_solver(branch: Branch, p: Poly, wanted: int, effort: int, local: bool = F
     if branch.tried.get(key, -1) >= effort:
         return False
     branch.tried[key] = effort
-    tiers = _tiers(branch.facts(), p)[: 2 if local else None]
+    tiers = _tiers([fact for fact in branch.facts() if not _superseded(branch, fact, p)], p)[
+        : 2 if local else None
+    ]
     if local and len(inside(*tiers[-1])) > 8:
         tiers.pop()
     child = branch.context.suppose(p, ANY & ~wanted)
@@ -63,15 +65,22 @@ def by_solver(branch: Branch, p: Poly, wanted: int, effort: int, local: bool = F
     return child.contradictory
 
 
+def _superseded(branch: Branch, fact: Poly, p: Poly) -> bool:
+    """Whether the fact has been split into plainer ones, and its maximum or minimum is not in p."""
+    return branch.split(fact) and not any(
+        atom.kind in ("max", "min") and atom in inside(p) for atom in fact.atoms
+    )
+
+
 def inside(*polys: Poly) -> set[Atom]:
-    """The atoms of these polynomials, at any depth, except inside names."""
+    """The atoms of these polynomials, at any depth."""
     atoms = {atom for p in polys for atom in p.atoms}
-    return atoms.union(*(inside(*atom.args) for atom in atoms if atom.args and atom.kind != "name"))
+    return atoms.union(*(inside(*atom.args) for atom in atoms if atom.args))
 
 
 def _tiers(facts: list[Poly], p: Poly) -> list[list[Poly]]:
     """Growing sets of facts, from those about p's own atoms to all that are connected with them."""
-    reach = {fact: {atom for atom in inside(fact) if atom.kind in ("variable", "name")} for fact in facts}
+    reach = {fact: {atom for atom in inside(fact) if atom.kind == "variable"} for fact in facts}
     atoms, tiers = inside(p) if p else set().union(*reach.values()), []
     while True:
         tier = [p, *(fact for fact in facts if reach[fact] <= atoms)]

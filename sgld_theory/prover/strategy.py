@@ -1,37 +1,25 @@
 """The order in which proofs and counterexamples are sought for one claim, cheapest first."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
-import numpy as np
-
-from sgld_theory.expr.term import ZERO, Eq, Relation, Term, variable
+from sgld_theory.expr.term import ZERO, Eq, Relation, Term
 from sgld_theory.prover import core
 from sgld_theory.prover.algebra import Unproved
 from sgld_theory.prover.branch import Budget, Cloud, OutOfTime
 from sgld_theory.prover.claim import Claim, Verdict
 from sgld_theory.prover.core import Approach, Witness
-from sgld_theory.prover.floats import Values
-from sgld_theory.prover.sampling import Sample
-from sgld_theory.prover.schedule import definitions, names, names_of
+from sgld_theory.prover.relevance import idle_parts, in_order, needed_definitions, relevant
+from sgld_theory.prover.schedule import definitions, names_of
 from sgld_theory.prover.tactics import Search
-from sgld_theory.prover.witness import Region, breaking, climb, excess, extremes
+from sgld_theory.prover.witness import Region, breaking, climb, extremes, sampled
 
 _WORK = (200, 1200, 2500)  # for each effort
-_POINTS = 256
-Rule = Callable[[Claim, Approach], Verdict]
 
-
-@lru_cache(maxsize=64)
-def sampled(region: Region) -> tuple[Region, Sample]:
-    sample = region.sample(_POINTS)
-    if len(sample) < _POINTS // 8:
-        careful = replace(region, look_ahead=True)
-        return max((region, sample), (careful, careful.sample(2 * _POINTS)), key=lambda pair: len(pair[1]))
-    return region, sample
+_GLANCE = 40  # the work of a first attempt, which settles most claims
+_FAILURES = Unproved, ArithmeticError, RecursionError
 
 
 @lru_cache(maxsize=64)
@@ -89,7 +77,7 @@ class Job:
         against, found = sampled(replace(self.asked, relations=(*self.claim.assume, goal.negated())))
         yield from breaking(against, goal, found)
         for seed, spread in enumerate((1.5, 6)):
-            start = region.sample(4 * _POINTS, spread, seed + 1)
+            start = region.sample(1024, spread, seed + 1)
             yield from breaking(region, goal, climb(region, goal, start, 12))
 
     def _hinted(self) -> Iterator[Witness]:
@@ -121,42 +109,40 @@ class Job:
     def vacuous(self) -> Verdict | None:
         if not self.claim.assume or _inhabited(self.asked):
             return None
-        everything = _in_order(self.claim.assume, range(len(self.claim.assume)))
+        everything = in_order(self.claim.assume, range(len(self.claim.assume)))
         approach = self.approach(0 if len(sampled(self.asked)[1]) else 1)
-        return self._attempt(core.vacuous, replace(approach, assumptions=everything))
-
-    def prove(self, effort: int) -> Verdict | None:
-        for unfold, named in self._settings():
-            if (verdict := self._attempt(core.prove, self.approach(effort, unfold, named))) is not None:
-                return verdict
+        with suppress(*_FAILURES):
+            return core.vacuous(self.claim, replace(approach, assumptions=everything))
         return None
 
-    def _settings(self) -> Iterator[tuple[frozenset[str], tuple[Term, ...]]]:
-        """Which definitions to unfold, and which sub-terms to keep whole."""
-        defined = frozenset(definitions(self.claim.assume[i] for i in _relevant(self.claim)).values())
-        if self._named:
-            yield frozenset(), self._named
-        yield frozenset(), ()
-        if defined:
-            if self._needed and self._needed != defined:
-                yield self._needed, ()
-            yield defined, ()
+    def prove(self, effort: int) -> Verdict | None:
+        for attempt in self._proofs(effort):
+            with suppress(*_FAILURES):
+                return attempt()
+        return None
 
-    def approach(
-        self, effort: int, unfold: frozenset[str] = frozenset(), named: tuple[Term, ...] = ()
-    ) -> Approach:
+    def _proofs(self, effort: int) -> Iterator[Callable[[], Verdict]]:
+        """Opaque constants first. Then the definitions that matter are unfolded, and at last all of them."""
+
+        def approach(claim: Claim) -> Approach:
+            return replace(self, claim=claim).approach(
+                effort if claim.goal.right != ZERO or claim.assume != self.claim.assume else 0
+            )
+
+        if not effort:
+            yield lambda: core.prove(self.claim, self.approach(0, work=_GLANCE))
+        if self._parts:
+            yield lambda: core.prove_generally(self.claim, self._parts, approach)
+        yield lambda: core.prove(self.claim, self.approach(effort))
+        defined = frozenset(definitions(self.claim.assume[i] for i in relevant(self.claim)).values())
+        for unfold in dict.fromkeys(filter(None, (self._needed, defined))) if defined else ():
+            yield partial(core.prove, self.claim, self.approach(effort, unfold))
+
+    def approach(self, effort: int, unfold: frozenset[str] = frozenset(), work: int = 0) -> Approach:
         """A fresh search, with a fresh budget."""
         search = Search(self._cloud(()), self._cloud, self.budget, effort)
-        self.budget.work = _WORK[effort]
-        return Approach(
-            search.sign, search.finish, _in_order(self.claim.assume, _relevant(self.claim)), unfold, named
-        )
-
-    def _attempt(self, rule: Rule, approach: Approach) -> Verdict | None:
-        try:
-            return rule(self.claim, approach)
-        except (Unproved, ArithmeticError, RecursionError):
-            return None
+        self.budget.work = work or _WORK[effort]
+        return Approach(search.sign, search.finish, in_order(self.claim.assume, relevant(self.claim)), unfold)
 
     def _cloud(self, more: tuple[Relation, ...]) -> Cloud:
         if not self.guided:
@@ -165,60 +151,12 @@ class Job:
         return Cloud(sample.columns, len(sample))
 
     @cached_property
-    def _named(self) -> tuple[Term, ...]:
-        """Long repeated sums whose values do not matter to the goal: it still seems true when they are disturbed."""
-        goal, sample = self.claim.goal, sampled(self.asked)[1]
-        parents = Counter(arg for term in goal.subterms() for arg in term.args)
-        rng, values, columns, chosen = (
-            np.random.default_rng(0),
-            Values(sample.columns),
-            dict(sample.columns),
-            {},
-        )
-        for term in reversed(list(goal.subterms())):
-            if (
-                term.op in ("add", "sub", "mul")
-                and parents[term] > 1
-                and len(names(term)) > 2
-                and _has_sum(term)
-            ):
-                stand_in = variable(f"\0{len(chosen)}")
-                columns[stand_in.name] = values(term) * np.exp(2 * rng.normal(size=len(sample)))
-                trial = goal.substitute(chosen | {term: stand_in})
-                if (
-                    stand_in.name in names_of(trial)
-                    and not (excess(trial, replace(sample, columns=columns)) > 1e-9).any()
-                ):
-                    chosen[term] = stand_in
-        return tuple(reversed(chosen))
+    def _parts(self) -> dict[Term, str]:
+        return idle_parts(self.claim, sampled(self.asked)[1], self.budget)
 
     @cached_property
     def _needed(self) -> frozenset[str]:
-        """The defined variables of which more than the sign seems to matter."""
-        kept, sample = list(self.claim.assume), sampled(self.asked)[1]
-        relevant = {self.claim.assume[i] for i in _relevant(self.claim)}
-        for equation, name in reversed(definitions(kept).items()):
-            column = sample.columns[name]
-            sign = (
-                [variable(name) > 0]
-                if (column > 0).all()
-                else [variable(name) >= 0]
-                if (column >= 0).all()
-                else []
-            )
-            trial = [relation for relation in kept if relation != equation] + sign
-            points = (
-                Region(tuple(trial), self.claim.integers, frozenset(sample.columns)).sample(_POINTS)
-                if equation in relevant
-                else None
-            )
-            if points is None or not (excess(self.claim.goal, points) > 1e-9).any():
-                kept = trial
-        return frozenset(definitions(kept).values())
-
-
-def _has_sum(term: Term) -> bool:
-    return term.op in ("add", "sub") or (term.op == "mul" and any(map(_has_sum, term.args)))
+        return needed_definitions(self.claim, sampled(self.asked)[1], self.budget)
 
 
 def _failure(term: Term) -> tuple[Relation, ...]:
@@ -254,38 +192,3 @@ def _plain_sign(term: Term, known: dict[Term, str]) -> str:
     if term.op not in ("add", "mul", "div", "pow", "sqrt", "min", "max") or not all(args):
         return ""
     return ">" if (">" in args if term.op == "add" else ">=" not in args) else ">="
-
-
-def _relevant(claim: Claim) -> list[int]:
-    """Leave out the definitions of variables that nothing else mentions, and what is then not connected to the goal."""
-    owners, kept = definitions(claim.assume), dict(enumerate(claim.assume))
-    reach = set(names_of(claim.goal))
-    while True:
-        uses = Counter(name for relation in kept.values() for name in names_of(relation))
-        idle = [i for i, r in kept.items() if r in owners and uses[owners[r]] == 1 and owners[r] not in reach]
-        if not idle:
-            break
-        for i in idle:
-            del kept[i]
-    while (wider := reach.union(*(n for r in kept.values() if (n := names_of(r)) & reach))) != reach:
-        reach = wider
-    return [i for i, relation in kept.items() if names_of(relation) <= reach]
-
-
-def _in_order(relations: tuple[Relation, ...], chosen: Iterable[int]) -> list[int]:
-    """Simple bounds first, since they give the signs that normal forms need; then each definition before its uses."""
-    owners = definitions(relations)
-    formulas = {name: names_of(relation) - {name} for relation, name in owners.items()}
-
-    def level(name: str, seen: frozenset[str] = frozenset()) -> int:
-        return (
-            0
-            if name not in formulas or name in seen
-            else 1 + max((level(n, seen | {name}) for n in formulas[name]), default=0)
-        )
-
-    def key(i: int) -> tuple[int, bool, int]:
-        used = names_of(relations[i])
-        return max(map(level, used), default=0), relations[i] not in owners, len(used)
-
-    return sorted(chosen, key=key)

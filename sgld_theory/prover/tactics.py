@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from sgld_theory.expr.term import Relation
-from sgld_theory.prover import lemmas, rules, signs
-from sgld_theory.prover.algebra import Atom, Poly, Unproved, constant, factor, raised
+from sgld_theory.prover import lemmas, rules
+from sgld_theory.prover.algebra import Atom, Poly, Unproved, constant, factor
 from sgld_theory.prover.branch import Branch, Budget, Cloud
+from sgld_theory.prover.consequences import settle
 from sgld_theory.prover.context import Context
-from sgld_theory.prover.elimination import Path, as_move, eliminate, exp_splits
+from sgld_theory.prover.elimination import Path, eliminate, exp_splits
 from sgld_theory.prover.mean_value import by_calculus
+from sgld_theory.prover.moves import as_move
 from sgld_theory.prover.normal import log
-from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
+from sgld_theory.prover.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE
 from sgld_theory.prover.solving import by_solver, inside
 
 
@@ -38,6 +40,8 @@ class Search:
 
     def sign(self, context: Context, p: Poly, wanted: int) -> None:
         """A side condition, which is usually easy or false."""
+        if not context.sign(p) & wanted:
+            return
         branch = self.branch(context)
         if (
             self.nesting > 3
@@ -47,7 +51,7 @@ class Search:
             return
         self.nesting += 1
         try:
-            self._settle(branch)
+            settle(branch)
             if not eliminate(branch, p, wanted, Path(0)) and (branch.cloud.count or not self.effort):
                 self.show(branch, p, wanted, self.effort if self.nesting == 1 else 0, depth=2)
         finally:
@@ -55,28 +59,8 @@ class Search:
 
     def finish(self, context: Context, p: Poly, wanted: int) -> None:
         branch = self.branch(context)
-        self._settle(branch)
+        settle(branch)
         self.show(branch, p, wanted, self.effort)
-
-    def _settle(self, branch: Branch) -> None:
-        """Draw the plain consequences of new facts: the signs of atoms, and bounds on integers."""
-        context = branch.context
-        for fact in branch.facts():
-            if ("settled", fact) in branch.tried:
-                continue
-            branch.tried["settled", fact] = 0
-            for x in fact.atoms:
-                move = as_move(fact, x) if context.atom_sign(x) not in (POSITIVE, NEGATIVE, NULL) else None
-                if (
-                    move
-                    and context.sign(move.slope) in (POSITIVE, NEGATIVE)
-                    and context.sign(move.rest) != ANY
-                ):
-                    context.combine(raised(x, move.degree), [[fact], [-move.rest]], scale=move.slope)
-            if fact.names <= context.integers and signs.within(context.sign(fact), NONNEGATIVE):
-                with suppress(Unproved):
-                    bound = context.round(fact)
-                    branch.extra += [bound] if bound.monic[1] != fact.monic[1] else []
 
     def show(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int = 0) -> bool:
         """`depth` counts the cases and derivatives that led here."""
@@ -84,7 +68,7 @@ class Search:
             return True
         if branch.doubts(p, wanted):
             return False
-        self._settle(branch)
+        settle(branch)
         for tactic in (
             lambda: self._rewritten(branch, p, wanted, effort, depth),
             lambda: eliminate(branch, p, wanted, Path(min(effort, 1))),

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil, floor
 from typing import Any
 
@@ -17,6 +17,7 @@ from sgld_theory.prover.floats import Array, Values
 from sgld_theory.prover.sampling import Sample, clip, draw, random_genes
 from sgld_theory.prover.schedule import Stage, schedule
 
+_POINTS = 256
 _SIMPLE = (1, 0, 2, 0.5, -1, 3, 10, 0.1)
 Target = Mapping[str, float | Fraction]
 
@@ -54,6 +55,16 @@ class Region:
                 if satisfies(self.relations, self.integers, point):
                     return point
         return None
+
+
+@lru_cache(maxsize=64)
+def sampled(region: Region) -> tuple[Region, Sample]:
+    """The region's standard sample, and the region as it was scheduled to get it."""
+    sample = region.sample(_POINTS)
+    if len(sample) < _POINTS // 8:
+        careful = replace(region, look_ahead=True)
+        return max((region, sample), (careful, careful.sample(2 * _POINTS)), key=lambda pair: len(pair[1]))
+    return region, sample
 
 
 def wildness(sample: Sample) -> Array:
