@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from sgld_theory.langevin.chains import Chains
-from sgld_theory.langevin.laws.context import Context
+from sgld_theory.langevin.laws.context import Certified, Context
 from sgld_theory.langevin.laws.datasets import Dataset
 from sgld_theory.langevin.laws.measurement import (
     SIMULATION,
@@ -76,6 +76,7 @@ class _Draws:
         proposal = (
             scale - np.linalg.slogdet(root)[1] - (freedom + d) / 2 * np.log1p((standard**2).sum(1) / freedom)
         )
+        self.widest = root[:, 0] / np.linalg.norm(root[:, 0])
         self.w = centre + standard @ root.T
         self.centre, self.risk = centre, context.loss.risk(self.w, shares)
         logs = -beta * self.risk - proposal
@@ -106,7 +107,7 @@ class _Draws:
 
 
 def _check_weights(weights: Array) -> None:
-    if not weights.mean() ** 2 >= LEAST_EFFECTIVE * (weights**2).mean() > 0:
+    if not math.inf > weights.mean() ** 2 >= LEAST_EFFECTIVE * (weights**2).mean() > 0:
         raise Unmeasurable("the Gibbs measure is too far from a Gaussian for importance sampling")
 
 
@@ -159,6 +160,22 @@ class Importance:
     def gibbs_suboptimality(self, data: Dataset) -> Measurement:
         return (self._with_risk(data, lambda _, risk: risk) - self._context.minimum(data)).at_least()
 
+    def poincare_constant(self, data: Dataset, log_sobolev: bool = False) -> Measurement:
+        """From below by the variance along the well's widest axis, a linear test function's ratio."""
+        draws, certified = self._draws(data), Certified(self._context).bracket(log_sobolev)
+        along = (draws.w - draws.centre) @ draws.widest
+        found = self._interval(
+            *draws.jackknife(lambda b: [along[b], along[b] ** 2], lambda _, x, y: y - x * x)
+        )
+        if found.low <= certified.low:
+            return certified
+        return self._context.below_certified(
+            Measurement(found.low, found.low, math.inf, SIMULATION), log_sobolev
+        )
+
+    def log_sobolev_constant(self, data: Dataset) -> Measurement:
+        return self.poincare_constant(data, log_sobolev=True)
+
     def iterate_risk_gap(self, data: Dataset, k: int) -> Measurement:
         settled = self._mean(data, self._context.loss.risk)
         return self._chains.risk(data, k) - settled
@@ -169,9 +186,11 @@ class Importance:
         partition, problem = self.log_partition(data), self.problem
         noise = np.random.default_rng([self._seed, 4]).standard_normal((DRAWS // 2, problem.d))
         w = problem.start_mean + math.sqrt(problem.start_variance) * np.array([noise, -noise])
-        risk = sample_mean(
-            self._context.loss.risk(w, data.counts / problem.n).mean(axis=0), self._false_alarm
-        )
+        risks = self._context.loss.risk(w, data.counts / problem.n).mean(axis=0)
+        # |noise|² − d has mean 0 and explains most of the spread. The first draws fit its slope.
+        control, fit = (noise**2).sum(axis=1) - problem.d, DRAWS // 16
+        rest = risks[fit:] - np.polyfit(control[:fit], risks[:fit], 1)[0] * control[fit:]
+        risk = sample_mean(rest, self._false_alarm)
         entropy = problem.d / 2 * math.log(2 * math.pi * math.e * problem.start_variance)
         return (risk.times(self._beta) + partition - around(entropy, 0, SIMULATION)).at_least()
 
@@ -206,7 +225,7 @@ class Importance:
 
     @cached_property
     def _risks(self) -> list[Measurement]:
-        """E F(W*), E (F − F_Z)(W*) and E F_Z(W*), less the noise in F − F_Z at the minimiser of F."""
+        """E F(W*) and E (F − F_Z)(W*), less the noise in F − F_Z at the minimiser of F."""
         loss, generator = self._context.loss, np.random.default_rng([self._seed, 5])
         chances = np.full(len(self.problem.points), 1 / len(self.problem.points))
         best, rows = _Draws(self._context, chances, DRAWS_EACH, generator).centre, []
@@ -215,7 +234,7 @@ class Importance:
             both = np.column_stack([loss.risk(draws.w), draws.risk])
             (risk, own), _ = draws.jackknife(lambda block, both=both: [both[block]], lambda _, mean: mean)  # type: ignore[misc]
             own += loss.risk(best) - loss.risk(best, counts)
-            rows.append([risk, risk - own, own])
+            rows.append([risk, risk - own])
         return [sample_mean(column, self._false_alarm) for column in np.array(rows).T]
 
     def gibbs_excess_risk(self) -> Measurement:
@@ -223,6 +242,3 @@ class Importance:
 
     def gibbs_generalisation(self) -> Measurement:
         return self._risks[1]
-
-    def gibbs_empirical_excess(self) -> Measurement:
-        return self._risks[2] - self._context.minimum(None)

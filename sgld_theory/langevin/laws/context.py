@@ -113,7 +113,7 @@ class Certified:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def _bracket(self, log_sobolev: bool) -> Measurement:
+    def bracket(self, log_sobolev: bool) -> Measurement:
         least = (1 - 1e-15) / (float(self._context.problem.beta) * self._context.constant("smoothness"))
         return self._context.below_certified(Measurement(least, least, mpmath.inf, CLOSED_FORM), log_sobolev)
 
@@ -121,10 +121,10 @@ class Certified:
         return self._context.minimum(data)
 
     def poincare_constant(self, _: Dataset) -> Measurement:
-        return self._bracket(log_sobolev=False)
+        return self.bracket(log_sobolev=False)
 
     def log_sobolev_constant(self, _: Dataset) -> Measurement:
-        return self._bracket(log_sobolev=True)
+        return self.bracket(log_sobolev=True)
 
     def spectral_gap(self) -> Measurement:
-        return self._bracket(log_sobolev=False).reciprocal()
+        return self.bracket(log_sobolev=False).reciprocal()

@@ -58,7 +58,7 @@ def square_distance(law: Density, other: Density) -> tuple[float, float]:
     """W₂² between the laws with each mass spread evenly over its cell, by their quantile functions."""
     curves = []
     for density in (law, other):
-        total = np.concatenate([[0], np.cumsum(density.mass)])
+        total = np.concatenate([[0], np.cumsum(density.mass * (density.mass > 1e-100))])
         edges = density.nodes[0] + density.spacing * (np.arange(len(total)) - 0.5)
         curves.append((total / total[-1], edges))
     levels = np.sort(np.concatenate([curve[0] for curve in curves]))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +16,13 @@ from sgld_theory.langevin.problem import Array
 MAX_SIZE = 900  # of a matrix
 
 
+def _log_wave(noises: Array, shares: Array, angles: Array) -> Any:
+    """The logarithm of the characteristic function of one point's noise, at each angle and node."""
+    from scipy.special import log1p  # NumPy's loses the digits of a small complex number
+
+    return log1p(sum(p * np.expm1(1j * angles * noise) for p, noise in zip(shares, noises, strict=True)))
+
+
 @dataclass(frozen=True, eq=False)
 class Evolution:
     """The chain and the diffusion of one data set, from a Gaussian about `start`."""
@@ -24,6 +31,7 @@ class Evolution:
     shares: Array
     start: float
     budget: Budget
+    _known: dict[tuple[Frame, int], Law] = field(default_factory=dict)
 
     @property
     def _eta(self) -> float:
@@ -75,29 +83,30 @@ class Evolution:
 
     def visible_noise(self, k: int) -> list[tuple[float, float]]:
         """The mean over a step of ∫(E[ζ; X_t ∈ dx])²/P(X_t ∈ dx). Finer grids take more values of t."""
-        batch, results = self.line.problem.batch or 1, []
-        for order, law in enumerate(self.chain(k, ahead=1), 2):
-            frame, total = law.frame, 0.0
-            omega, (drift, noises, shares) = frame.frequencies[:, None], self._gradients(frame)
-            largest = np.abs(noises).max()
-            for root, weight in zip(*np.polynomial.legendre.leggauss(2 * order + 1), strict=True):
-                part = (root + 1) / 2
-                t = self._eta * part**2  # more times early in the step, when a narrow law widens fastest
-                self.budget.spend(1000 * len(shares) * frame.size**2)
-                waves = np.exp(1j * omega * t * noises[:, None] / batch)
-                rest = np.exp(
-                    1j * omega * t * drift
-                    - omega**2 * t / self.line.beta
-                    + self._log_wave(noises, shares, omega * t / batch) * (batch - 1)
-                )
-                mass, pull = (
-                    frame.refine(frame.matrix(rest * np.tensordot(shares, factor, 1)) @ law.mass)
-                    for factor in (waves, noises[:, None] * waves)
-                )
-                guess = np.clip(pull / np.maximum(mass, law.density.noise), -largest, largest)
-                total += weight * part * (guess * pull).sum()
-            results.append((total, 10 * law.density.noise * largest**2 + law.doubt * abs(total)))
+        results = []
+        for level, law in enumerate(self.chain(k, ahead=1)):
+            roots, weights = np.polynomial.legendre.leggauss(5 + 2 * level)
+            parts = (roots + 1) / 2  # t = η·part², for more times early on, when a narrow law widens fastest
+            value, error = (weights * parts) @ [self._visible(law, self._eta * part**2) for part in parts]
+            results.append((value, error + law.doubt * abs(value)))
         return results
+
+    def _visible(self, law: Law, t: float) -> tuple[float, float]:
+        frame, batch = law.frame, self.line.problem.batch or 1
+        omega, (drift, noises, shares) = frame.frequencies[:, None], self._gradients(frame)
+        self.budget.spend(1000 * len(shares) * frame.size**2)
+        others = (batch - 1) * _log_wave(noises, shares, omega * t / batch)  # the rest of the batch
+        moved = np.exp(
+            others - 1j * omega * (frame.nodes - frame.low - t * drift) - omega**2 * t / self.line.beta
+        )
+        waves = np.exp(1j * omega * t * noises[:, None] / batch)
+        mass, pull = (
+            frame.refine(np.fft.irfft((moved * np.tensordot(shares, x, 1)) @ law.mass, frame.size))
+            for x in (waves, noises[:, None] * waves)
+        )
+        noise, largest = law.density.noise - 2 * mass[mass < 0].sum(), np.abs(noises).max()
+        guess = np.clip(pull / np.maximum(mass, noise / len(mass)), -largest, largest)
+        return guess @ pull, 10 * noise * largest**2
 
     def _refined(self, frames: Iterator[Frame], compute: Callable[[Frame], list[Law]]) -> list[list[Law]]:
         """A filtered start leaves errors of either sign, on which two grids can agree by chance."""
@@ -116,18 +125,17 @@ class Evolution:
         """F_z′ at the nodes, each held point's departure from it, and those points' shares."""
         slopes, held = self.line.slopes(frame.nodes), self.shares > 0
         drift = self.shares @ slopes
-        return drift, slopes[held] - drift, self.shares[held]
-
-    @staticmethod
-    def _log_wave(noises: Array, shares: Array, angles: Array) -> Any:
-        """The logarithm of the characteristic function of one point's noise, at each angle and node."""
-        from scipy.special import log1p  # NumPy's loses the digits of a small complex number
-
-        if np.ptp(noises, axis=1).max() <= 1e-14 * np.abs(noises).max():
-            noises = noises[:, :1]
-        return log1p(sum(p * np.expm1(1j * angles * noise) for p, noise in zip(shares, noises, strict=True)))
+        noises = slopes[held] - drift
+        if np.ptp(noises, axis=1).max() <= 1e-15 * np.abs(slopes).max():  # the same at every node
+            noises = noises[:, [frame.size // 2]]
+        return drift, noises, self.shares[held]
 
     def _chain(self, frame: Frame, k: int) -> Law:
+        if (key := (frame, k)) not in self._known:
+            self._known[key] = self._run_chain(frame, k)
+        return self._known[key]
+
+    def _run_chain(self, frame: Frame, k: int) -> Law:
         mass, batch = frame.gaussian(self.start, self._variance), self.line.problem.batch
         if k == 0:
             return Law(frame, mass)
@@ -136,7 +144,7 @@ class Evolution:
         exponent = self._eta * (1j * omega * drift - omega**2 / self.line.beta)
         if batch and self.noisy:
             self.budget.spend(500 * len(shares) * frame.size**2)
-            exponent += batch * self._log_wave(noises, shares, omega * self._eta / batch)
+            exponent += batch * _log_wave(noises, shares, omega * self._eta / batch)
         return advance(frame, frame.matrix(np.expm1(exponent)), k, mass, self.budget)
 
     def _diffusion(self, frame: Frame, time: float, tilt: bool = False) -> Law:
@@ -208,8 +216,13 @@ class Evolution:
             core = (nodes - well) * (nodes - self.start) <= 0
             reach = np.where(core | (nodes == well), 0, (nodes - self.start) ** 2 / (2 * self._variance))
             reach[np.abs(nodes - self.start).argmin()] = 0
-            rightward = np.minimum.accumulate(reach - height)
-            leftward = np.minimum.accumulate((reach - height)[::-1])[::-1]
+            overshoots = (
+                eta * line.growth.smoothness > 1
+            )  # then a step can cross the well and climb beyond it
+            right, left = (
+                np.where(side | overshoots, reach - height, np.inf) for side in (nodes >= well, nodes <= well)
+            )
+            rightward, leftward = np.minimum.accumulate(right), np.minimum.accumulate(left[::-1])[::-1]
             cost = height + np.where(nodes > well, rightward, leftward) - tilt * nodes**2
             if min(cost[0], cost[-1]) > 60:
                 return nodes, cost

@@ -33,7 +33,7 @@ class Budget:
             raise Unmeasurable(f"the grids would pass their limit of {MAX_WORK:.0e} operations")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Frame:
     """An odd number of nodes on a periodic interval."""
 

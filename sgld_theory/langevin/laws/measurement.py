@@ -11,6 +11,7 @@ import mpmath
 import numpy as np
 from flint import arb
 
+from sgld_theory.display import Displayed
 from sgld_theory.langevin.problem import Array
 from sgld_theory.langevin.sampler import ESCAPE, Diverged
 
@@ -35,7 +36,7 @@ class Unstable(Diverged):
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Measurement(Displayed):
     """`low ≤ value ≤ high`, as floats or mpmath numbers. `high` may be infinite."""
 
     value: Any
@@ -62,6 +63,8 @@ class Measurement:
 
     def at_least(self, floor: float = 0.0) -> Measurement:
         """The part of the interval above a value that the quantity is known to reach."""
+        if self.high < floor:
+            raise Unmeasurable(f"the {self.method} interval missed: it lies below the least possible value")
         return self.map(lambda x: max(x, floor))
 
     def root(self) -> Measurement:

@@ -65,7 +65,7 @@ class Separable:
         self.problem, self._context, self._averager = context.problem, context, averager
         self.budget = Budget()
         self._marginals: dict[tuple[Line, float, bytes], Marginal] = {}
-        self._means: dict[int | None, list[Measurement]] = {}
+        self._means: dict[int | None, list[Measurement] | Unmeasurable] = {}
 
     @cached_property
     def _kinds(self) -> list[_Kind]:
@@ -246,8 +246,13 @@ class Separable:
             return values - [0, bias @ typical.mean(typical.losses)[0]], errors
 
         if k not in self._means:
-            self._means[k] = self._average(statistic)
-        return self._means[k]
+            try:
+                self._means[k] = self._average(statistic)
+            except Unmeasurable as refusal:
+                self._means[k] = refusal
+        if isinstance(found := self._means[k], Unmeasurable):
+            raise found
+        return found
 
     def excess_risk(self, k: int | None) -> Measurement:
         return (self._risks(k)[0] - self._context.minimum(None)).at_least()
