@@ -111,6 +111,8 @@ def formula(value: object, place: str, variables: tuple[str, ...]) -> Term:
     if strangers := sorted(value.names() - set(variables)):
         allowed = f"a formula in {' and '.join(variables)}" if variables else "a number"
         raise InputError(f"{place} must be {allowed}, but it uses {shown(strangers[0])}")
+    if variables and any(abs(part.value) > 10**300 for part in value.subterms()):
+        raise InputError(f"{place} holds a number beyond 1e300, which is the limit")
     return value
 
 

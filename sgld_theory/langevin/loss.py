@@ -86,14 +86,12 @@ def _stable(part: Term) -> Term:
         return -apply("softplus", last.args[1].args[0])
     if part.op == "log" and "exp" in _operations(last) and (power := _logarithm(last)) is not None:
         return power
-    if part.op == "div" and last.op == "add" and "exp" in _operations(last):
-        x, y = map(_logarithm, last.args)
-        if x is not None and y is not None:
-            if first in last.args:
-                return apply("sigmoid", _minus(x, y) if first == last.args[0] else _minus(y, x))
-            if ZERO in (x, y):
-                share = apply("sigmoid", -(y if x == ZERO else x))
-                return share if first == ONE else first * share
+    if part.op == "div" and {"exp", "add"} <= _operations(last) and (power := _logarithm(last)) is not None:
+        x, y = (_logarithm(last.args[0]), _logarithm(last.args[1])) if last.op == "add" else (None, None)
+        if x is not None and y is not None and first in last.args:
+            return apply("sigmoid", _minus(x, y) if first == last.args[0] else _minus(y, x))
+        share = apply("sigmoid", -power.args[0]) if power.op == "softplus" else exp(-power)
+        return share if first == ONE else first * share
     return part
 
 
@@ -106,11 +104,13 @@ def _minus(x: Term, y: Term) -> Term:
 
 
 def _logarithm(term: Term) -> Term | None:
-    """The log of a sum, product or ratio of exponentials and positive numbers."""
+    """The log of a sum, product, ratio or power of exponentials and positive numbers."""
     if term.op == "exp":
         return term.args[0]
     if term.op == "number" and term.value > 0:
         return ZERO if term == ONE else log(term)
+    if term.op == "pow" and term.args[1].op == "number":
+        return None if (base := _logarithm(term.args[0])) is None else term.args[1] * base
     if term.op not in ("add", "mul", "div"):
         return None
     x, y = map(_logarithm, term.args)

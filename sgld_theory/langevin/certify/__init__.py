@@ -77,6 +77,8 @@ def checked(problem: Problem) -> Analysis:
         fault = analysis.smoothness_fault()
         if "M" not in problem.overrides or "breaks" in fault:
             raise Refusal(fault)
+    elif analysis.smoothness > 1e200 or 0 < analysis.growth < 1e-200:
+        raise Refusal("the curvature of the loss must lie between 1e-200 and 1e200: rescale the loss")
     if analysis.sign_fault:
         raise Refusal(analysis.sign_fault)
     if not (analysis.growth > 0 and finite(analysis.growth)):

@@ -14,13 +14,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from sgld_theory.expr.term import ZERO, Term, number
+from sgld_theory.expr.term import ZERO
 from sgld_theory.langevin.certify import witnesses
 from sgld_theory.langevin.certify.curves import Objective, Profile
 from sgld_theory.langevin.certify.forms import constant, tidy
-from sgld_theory.langevin.certify.intervals import Interval, above
+from sgld_theory.langevin.certify.intervals import Interval, above, below
 from sgld_theory.langevin.certify.population import FEW, NO_VALUES, Population, exactly, largest
-from sgld_theory.langevin.certify.ranges import LINE, Range, Real, bracket, finite, natural_range
+from sgld_theory.langevin.certify.ranges import LINE, Range, Real, bracket, finite, natural_range, product
 from sgld_theory.langevin.certify.search import Peak, never_positive
 from sgld_theory.langevin.loss import U, W, Z
 from sgld_theory.langevin.problem import Problem
@@ -49,26 +49,27 @@ class Analysis:
     def radius_squared(self) -> Fraction:
         return self.population.longest[0]
 
-    def margin_at_origin(self, order: int) -> Term:
-        if self.margin is None:
-            return ZERO
-        return self.margin.slope_at_origin(Fraction(0)) if order else self.margin.term.substitute({W: ZERO})
-
     @cached_property
     def loss_at_origin(self) -> tuple[Real, int]:
         """A, and the point that needs it."""
         bound, row = self.population.largest_sum(self.each.values.upper(self.each.term.substitute({W: ZERO})))
-        return bound + bracket(self.margin_at_origin(0), {})[1], row
+        if self.margin is not None:
+            bound += bracket(self.margin.term, {"w": Fraction(0)})[1]
+        return bound, row
 
     @cached_property
     def gradient_at_origin(self) -> tuple[Real, int]:
         """B², and the point that needs it."""
-        values, pull = self.each.values, self.margin_at_origin(1)
+        values, zero = self.each.values, Fraction(0)
+        pull = (zero, zero) if self.margin is None else self.margin.slope_at_origin(zero)
         if values.exact is not None:
-            slopes = [bracket(self.each.slope_at_origin(z) + pull * z, {}) for z in values.exact]
-            return self.population.largest_sum(exactly([max(-low, high) ** 2 for low, high in slopes]))
+            slopes = [(self.each.slope_at_origin(z), product(pull, (z, z))) for z in values.exact]
+            sizes = [max(-a - c, b + d) for (a, b), (c, d) in slopes]
+            return self.population.largest_sum(exactly([size**2 for size in sizes]))
         z = Interval.of(values.all)
-        squares = (self.each.enclose(1, Interval.of(0), z) + z * _interval(bracket(pull, {}))) ** 2
+        squares = (
+            self.each.enclose(1, Interval.of(0), z) + z * Interval(below(pull[0]), above(pull[1]))
+        ) ** 2
         return self.population.largest_sum(squares.known().high)
 
     @cached_property
@@ -210,10 +211,6 @@ def _lowest(
     return min(best, bound(low), key=lambda found: found.bound)
 
 
-def _interval(values: Range) -> Interval:
-    return Interval(-above(-values[0]), above(values[1]))
-
-
 @dataclass(frozen=True)
 class _Loss:
     """A problem, equal to any other with the same loss and population."""
@@ -235,8 +232,8 @@ def _analyse(loss: _Loss) -> Analysis:
     with np.errstate(all="ignore"):
         if problem.margin is not None:
             margin = Profile.of("margin", problem.margin.substitute({U: W}), NO_VALUES)
-            if not problem.points.any():
-                each, margin = each + margin.term.substitute({W: number(0)}), None
+            if not problem.points.any():  # a constant, which the coordinates share
+                each, margin = each + margin.term.substitute({W: ZERO}) / problem.d, None
             elif problem.d == 1 and population.values.exact is not None:  # a loss in one variable
                 whole = tidy(each) + margin.term.substitute({W: W * Z})
                 Profile.of("each", each, population.values)

@@ -147,11 +147,11 @@ class Profile:
         shape = np.broadcast_shapes(np.shape(w.low), np.shape(z.low))
         return enclose([self._derivatives[order]], {W: w, Z: z})[0].shaped(shape)
 
-    def slope_at_origin(self, z: Fraction) -> Term:
+    def slope_at_origin(self, z: Fraction) -> Range:
         curve = self.curves[0 if len(self.curves) == 1 else int(np.searchsorted(self.values.all, float(z)))]
         x = -curve.shift * z
         piece = next(piece for piece in curve.pieces if x <= piece.domain[1])
-        return piece.form.slope.term.substitute({W: number(x), Z: number(z)})
+        return bracket(piece.form.slope.term, {"w": x, "z": z})
 
 
 def _check_origin(term: Term, values: Values) -> None:

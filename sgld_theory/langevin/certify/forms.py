@@ -80,6 +80,8 @@ def tidy(term: Term) -> Term:
 
 
 def _tidy(term: Term) -> Term:
+    if term.op == "select" and term.args[0].op == "number":
+        return term.args[1 if term.args[0].value > 0 else 2]
     if term.args and all(arg.op == "number" for arg in term.args):
         try:
             if (value := exact(term, {})) is not None:

@@ -74,9 +74,9 @@ def _range(term: Term, args: list[Range]) -> Range:
         case "mul" if term.args[0] == term.args[1]:
             return _power(args[0], Fraction(2))
         case "mul":
-            return _product(args[0], args[1])
+            return product(args[0], args[1])
         case "div":
-            return _product(args[0], _reciprocal(args[1]))
+            return product(args[0], _reciprocal(args[1]))
         case "abs":
             return max(a, -b, Fraction(0)), max(-a, b)
         case "max" | "min":
@@ -92,7 +92,7 @@ def _range(term: Term, args: list[Range]) -> Range:
     return low, most if b == math.inf else min(most, bracket(apply(term.op, Fraction(b)), {})[1])
 
 
-def _product(first: Range, second: Range) -> Range:
+def product(first: Range, second: Range) -> Range:
     corners = [_times(x, y) for x in first for y in second]
     return min(corners), max(corners)
 
@@ -106,7 +106,7 @@ def _times(x: Real, y: Real) -> Real:
 def _reciprocal(values: Range) -> Range:
     low, high = values
     if low < 0:
-        return _product((-1, -1), _reciprocal((-high, -low))) if high <= 0 else LINE
+        return product((-1, -1), _reciprocal((-high, -low))) if high <= 0 else LINE
     return 1 / high if high and finite(high) else Fraction(0), 1 / low if low else math.inf
 
 

@@ -16,7 +16,7 @@ from sgld_theory.langevin.certify.intervals import Interval, above, below, enclo
 from sgld_theory.langevin.certify.population import NO_VALUES, Bounds, Values, doubles, exactly
 from sgld_theory.langevin.certify.ranges import LINE, Range, Real, bracket, finite, natural_range, real
 from sgld_theory.langevin.certify.tails import Tail
-from sgld_theory.langevin.loss import W, Z, numeric
+from sgld_theory.langevin.loss import W, Z
 from sgld_theory.langevin.problem import Array
 
 _RADII = 4.0 ** np.arange(-16, 90)
@@ -48,7 +48,7 @@ def maximise(form: Form, domain: Range, values: Values) -> Peak:
             peaks = [_parabola(domain, *(fraction(p(0, z)) for p in (a, b, c))) for z in points]
             return Peak(exactly([top for top, _ in peaks]), np.array([above(at) for _, at in peaks]))
         if domain == LINE and a.total_degree() == 0 and a(0, 0) < 0:
-            vertex = numeric(as_term(-b / (2 * a)), Z)(values.all)
+            vertex = doubles(values.upper(as_term(-b / (2 * a))))
             return Peak(values.upper(as_term(c - b * b / (4 * a))), vertex)
     if "w" not in form.term.names():
         return Peak(values.upper(form.term), np.array([above(inside(domain))]))

@@ -58,7 +58,9 @@ def log_sobolev(analysis: Analysis, beta: Fraction) -> Sobolev | None:
     method += ", coordinate by coordinate" if factors > 1 else ""
     with ctx.workprec(64 + int(beta * best.span).bit_length()):
         c = _ball(beta * best.span).exp() / _ball(beta * best.level)
-        return Sobolev(_outward(c, 1), _outward(1 / c, -1), best.level, factors * best.span, method)
+    with ctx.workprec(53):
+        c = c.upper()
+        return Sobolev(_number(c), _number((1 / c).lower()), best.level, factors * best.span, method)
 
 
 def _log(value: Fraction) -> float:
@@ -69,10 +71,9 @@ def _ball(value: Fraction) -> arb:
     return arb(fmpq(value.numerator, value.denominator))
 
 
-def _outward(value: arb, side: int) -> Any:
-    """The upper (1) or lower (−1) end of a ball, to 53 bits: a Fraction, or an mpf beyond 1e±300."""
-    with ctx.workprec(53):
-        mantissa, exponent = map(int, (value.upper() if side > 0 else value.lower()).man_exp())
+def _number(value: arb) -> Any:
+    """An exact ball as a Fraction or, beyond 1e±300, an mpf."""
+    mantissa, exponent = map(int, value.man_exp())
     if abs(exponent + mantissa.bit_length()) < 1000:
         return mantissa * Fraction(2) ** exponent
     with mpmath.workprec(mantissa.bit_length() + 1):
