@@ -33,7 +33,7 @@ Settings = Annotated[
 
 app = typer.Typer(
     help="Audit, evaluate, measure and typeset proofs with explicit constants.",
-    epilog="Exit codes: 0 all is well; 1 something fails; 2 bad input; 3 nothing fails, but something is undecided.",
+    epilog="Exit codes: 0 all is well; 1 something fails; 2 bad input; 3 something is undecided.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -63,7 +63,7 @@ def _options(
 def report(
     derivations: Annotated[
         list[str] | None,
-        Argument(metavar="[DERIVATION]...", help=f"{_DERIVATIONS}. By default, all that are bundled."),
+        Argument(metavar="DERIVATION", help=f"{_DERIVATIONS}. By default, all that are bundled."),
     ] = None,
     problem: Annotated[
         Path | None, Option(metavar="FILE", help="By default, a classifier of breast cancer data.")
@@ -99,7 +99,7 @@ def audit(
 @app.command()
 def bound(
     derivation: Derivation,
-    problem: Annotated[Path | None, Argument(metavar="[PROBLEM]", help="A problem file, in TOML.")] = None,
+    problem: Annotated[Path | None, Argument(metavar="PROBLEM", help="A problem file, in TOML.")] = None,
     settings: Settings = None,
     json: Json = False,
 ) -> None:
@@ -156,7 +156,7 @@ def latex(
 
 @app.command(context_settings={"ignore_unknown_options": True})  # a claim may begin with a minus sign
 def prove(
-    claim: Annotated[str | None, Argument(metavar="[CLAIM]", help='Such as "log(1 + x) <= x".')] = None,
+    claim: Annotated[str | None, Argument(metavar="CLAIM", help='Such as "log(1 + x) <= x".')] = None,
     assume: Annotated[list[str] | None, Option(metavar="RELATION", help="A hypothesis. Repeatable.")] = None,
     integer: Annotated[
         list[str] | None, Option(metavar="k,n", help="Variables that are whole numbers.")
@@ -243,12 +243,19 @@ def plan(
     steps: Annotated[str | None, Option(metavar="K", help="A budget of steps, such as 1e6.")] = None,
     target: Annotated[str | None, Option(metavar="RISK", help="The bound to reach.")] = None,
     vary: Annotated[list[str] | None, Option(metavar="beta,batch", help="Choose these too.")] = None,
+    settings: Settings = None,
     json: Json = False,
 ) -> None:
-    """Find the best step size for a budget, or the least steps for a target."""
+    """Choose the step size for a budget, or the steps for a target."""
     if (steps is None) == (target is None):
         raise InputError("give either --steps or --target")
-    _finish(sgld_theory.plan(derivation, problem, steps=steps, target=target, vary=_names(vary)), json)
+    options: dict[str, Any] = {
+        "steps": steps,
+        "target": target,
+        "vary": _names(vary),
+        "set": _settings(settings),
+    }
+    _finish(sgld_theory.plan(derivation, problem, **options), json)
 
 
 def _names(lists: list[str] | None) -> list[str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import platform
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from importlib.metadata import version
@@ -21,7 +22,6 @@ from sgld_theory.checks.results import Verification
 from sgld_theory.checks.verify import verify_all
 from sgld_theory.errors import InputError
 from sgld_theory.expr import vocabulary
-from sgld_theory.expr.term import Term
 from sgld_theory.langevin.experiment import Experiment, Measurement, Unmeasurable, ladder
 from sgld_theory.langevin.problem import Problem, load_problem
 from sgld_theory.langevin.sampler import Diverged
@@ -53,7 +53,7 @@ def report(
 ) -> Report:
     """Audit each derivation, and bound and measure it on a problem: by default, all that is bundled.
 
-    The folder `output` gets report.html, and a LaTeX document for each derivation. With None, nothing is written.
+    The folder `output` gets report.html and a LaTeX document for each. With None, nothing is written.
     """
     sources = derivations or BUNDLED
     papers = list(map(load_derivation, sources))
@@ -121,55 +121,59 @@ def _risk_curve(
         if progress:
             progress("Measuring the risk against k", done, len(steps))
         try:
-            yield k, *experiment.risk_curve([k])
+            yield k, experiment.risk_curve([k])[0]
         except (Unmeasurable, Diverged):
             continue  # an exact law may refuse an early step, where the start is too narrow for its grid
 
 
 def _risk_bounds(studies: Sequence[Study], steps: list[int]) -> tuple[RiskBound, ...]:
-    """Each derivation's bound on the excess risk, and the least trivial one: a supported one, if there is any."""
-    bounds, trivial = [], []
-    for study in studies:
-        derivation, verification = study.derivation, study.verification
-        answer = verification.bound.label if verification.bound else None
-        labels = [label for label, form in derivation.forms.items() if form.beside or label == answer]
-        labels = [
-            label for label in labels if _is_excess_risk(derivation, derivation.steps[label].claim.left)
-        ]
-        for label, curve in _curves(verification, labels, steps).items():
-            if (value := curve.get(verification.problem.k)) is None:
-                continue
-            risk = verification.excess_risk
+    """Each derivation's bound on the excess risk, and the least trivial one, a supported one if possible."""
+    found = [each for study in studies for each in _own_bounds(study, steps)]
+    trivial = [each for each in found if each.study.derivation.forms[each.label].beside]
+    spare = sorted(trivial, key=lambda each: (each.status != "supported", each.bound))[1:]
+    kept = (each for each in found if not any(each is other for other in spare))
+    return tuple(sorted(kept, key=lambda each: -each.bound))
+
+
+def _own_bounds(study: Study, steps: list[int]) -> Iterator[RiskBound]:
+    """The least statement that applies at each number of steps, among the trivial ones and among the rest."""
+    derivation, problem, risk = study.derivation, study.verification.problem, study.verification.excess_risk
+    certificate = best_binding(derivation, problem).certificate
+    points = {
+        k: complete(derivation, {}, supplied(derivation, {**certificate.values, "steps": Fraction(k)}))[0]
+        for k in steps
+    }
+    forms = [form for form in derivation.forms.values() if _bounds_the_risk(derivation, form.label)]
+    for name, beside in ((derivation.name, False), ("trivial", True)):
+        labels = [form.label for form in forms if form.beside == beside]
+        options = {k: list(_applicable(derivation, labels, points[k], certificate.structure)) for k in steps}
+        if options[problem.k]:
+            value, label = min(options[problem.k])
             ratio = value / risk.value if risk and risk.low > 0 else None
-            found = RiskBound(
-                derivation.name if label == answer else "trivial", study, label, value, ratio, curve
+            yield RiskBound(
+                name, study, label, value, ratio, {k: min(options[k])[0] for k in steps if options[k]}
             )
-            (bounds if label == answer else trivial).append(found)
-    least = sorted(trivial, key=lambda each: (each.status != "supported", each.bound))[:1]
-    return tuple(sorted([*bounds, *least], key=lambda each: -each.bound))
 
 
-def _is_excess_risk(derivation: Derivation, term: Term) -> bool:
-    meaning = derivation.symbols[term.name].means if term.op == "call" else None
+def _bounds_the_risk(derivation: Derivation, label: str) -> bool:
+    left = derivation.steps[label].claim.left
+    meaning = derivation.symbols[left.name].means if left.op == "call" else None
     return meaning is not None and meaning.name == vocabulary.excess_risk.name
 
 
-def _curves(verification: Verification, labels: list[str], steps: list[int]) -> dict[str, dict[int, Value]]:
-    """The right side of each statement, at each number of steps where its hypotheses hold."""
-    derivation = verification.derivation
-    certificate = best_binding(derivation, verification.problem).certificate
-    curves: dict[str, dict[int, Value]] = {label: {} for label in labels}
-    for k in steps:
-        values, _ = complete(
-            derivation, {}, supplied(derivation, {**certificate.values, "steps": Fraction(k)})
-        )
-        for label in labels:
-            try:
-                if not obstacle(derivation, label, values, certificate.structure):
-                    curves[label][k] = value_of(derivation, derivation.steps[label].claim.right, values)
-            except OutsideHypotheses:
-                continue
-    return curves
+def _applicable(
+    derivation: Derivation, labels: list[str], values: Mapping[str, Value], structure: frozenset[str]
+) -> Iterator[tuple[Value, str]]:
+    for label in labels:
+        right = derivation.steps[label].claim.right
+        explicit = all(part.op != "call" for part in right.subterms())
+        with contextlib.suppress(OutsideHypotheses):
+            if (
+                explicit
+                and derivation.expand(right).names() <= values.keys()
+                and not obstacle(derivation, label, values, structure)
+            ):
+                yield value_of(derivation, right, values), label
 
 
 def _command(

@@ -25,13 +25,17 @@ from sgld_theory.render.document import (
 )
 from sgld_theory.render.proofs import links, symbol
 
-_EFFECTS = ("changes", "hypothesis", "survives")  # the gravest first
+_EFFECTS = {  # the gravest first
+    "changes": ("step leaves a statement unproved", "steps leave a statement unproved"),
+    "hypothesis": ("step uses a fact outside its hypotheses", "steps use a fact outside its hypotheses"),
+    "survives": ("step is a harmless slip", "steps are harmless slips"),
+}
 _NOT_FALSE = "A failing step leaves a result without a proof. It does not show that the result is false."
 
 
 def audit_view(audit: Audit) -> list[Block]:
     derivation = audit.derivation
-    unused = [
+    unused: list[list[Inline]] = [
         [Link(step.label, derivation), links(step.unused, derivation)] for step in audit.steps if step.unused
     ]
     return [
@@ -47,13 +51,15 @@ def audit_view(audit: Audit) -> list[Block]:
             if audit.departures is not None
             else ()
         ),
-        *section("In short", [Line(summary(audit))]),
+        *section("In short", summary(audit)),
     ]
 
 
 def findings(audit: Audit) -> list[Block]:
     derivation = audit.derivation
-    failing = sorted(audit.failing, key=lambda step: _EFFECTS.index(step.impact.effect) if step.impact else 0)
+    failing = sorted(
+        audit.failing, key=lambda step: list(_EFFECTS).index(step.impact.effect) if step.impact else 0
+    )
     unknown = [step for step in audit.steps if step.verdict == "unknown"]
     circles = [
         listed((Link(label, derivation) for label in (*each, each[0])), " → ") for each in audit.circles
@@ -65,32 +71,36 @@ def findings(audit: Audit) -> list[Block]:
     ]
 
 
-def summary(audit: Audit) -> Inline:
+def summary(audit: Audit) -> Iterator[Block]:
     """The audit in plain words."""
-    verdicts = Counter(step.verdict for step in audit.steps)
-    steps = count(len(audit.steps), "step")
-    trust = f"{verdicts['proved']} proved and {verdicts['cited']} cited, which means taken on trust"
-    faults = [
-        f"{count(amount, *words)}"
-        for amount, words in (
-            (len(audit.failing), ("fails", "fail")),
-            (verdicts["unknown"], ("is undecided", "are undecided")),
-        )
-        if amount
+    derivation, verdicts = audit.derivation, Counter(step.verdict for step in audit.steps)
+    parts = [
+        count(len(audit.failing), "fails", "fail") if audit.failing else "none fails",
+        count(verdicts["unknown"], "is undecided", "are undecided") if verdicts["unknown"] else "",
+        count(verdicts["proved"], "is proved", "are proved"),
     ]
-    parts: list[Inline] = [
-        f"Of {steps}, {' and '.join(faults)}, with {trust}."
-        if faults
-        else f"No step fails: of {steps}, there are {trust}."
-    ]
-    if audit.circles:
-        parts.append(f"{count(len(audit.circles), 'argument is', 'arguments are')} circular.")
-    for status, words in (("unsupported", "Not supported as written: "), ("open", "Left open: ")):
+    trust = count(verdicts["cited"], "is", "are")
+    circles = (
+        f" {count(len(audit.circles), 'argument is', 'arguments are')} circular." if audit.circles else ""
+    )
+    tallied = f"{', '.join(filter(None, parts))} and {trust} taken on trust"
+    yield Line(f"Of {count(len(audit.steps), 'step')}, {tallied}.{circles}")
+
+    for effect, words in _EFFECTS.items():
+        if steps := [step for step in audit.failing if step.impact and step.impact.effect == effect]:
+            first = {step.ref: step.label for step in reversed(steps)}
+            places = [Link(first[ref], derivation, ref) for ref in dict.fromkeys(step.ref for step in steps)]
+            yield Line([Strong(count(len(steps), *words)), ", at ", listed(places), "."])
+    doubted = {name for step in audit.failing if step.impact for name in step.impact.constants}
+    if names := [symbol(name, derivation) for name in derivation.constants if name in doubted]:
+        yield Line([Strong("Constants in doubt"), ": ", listed(names), "."])
+    for status, lead in (("unsupported", "Not supported as written"), ("open", "Left open")):
         if refs := [result.ref for result in audit.results if result.status == status]:
-            parts.append([words, links(refs, audit.derivation), "."])
+            yield Line([Strong(lead), ": ", links(refs, derivation), "."])
     if all(result.status == "supported" for result in audit.results):
-        parts.append("Every result is supported.")
-    return listed([*parts, *([_NOT_FALSE] if audit.failing else [])], " ")
+        yield Line("Every result is supported.")
+    if audit.failing:
+        yield Line(_NOT_FALSE, quiet=True)
 
 
 def counts(audit: Audit) -> Iterator[Block]:
@@ -99,7 +109,9 @@ def counts(audit: Audit) -> Iterator[Block]:
 
 
 def results(audit: Audit) -> Table:
-    rows = [[Link(each.ref, audit.derivation), Mark(each.status), each.reason] for each in audit.results]
+    rows: list[list[Inline]] = [
+        [Link(each.ref, audit.derivation), Mark(each.status), each.reason] for each in audit.results
+    ]
     return Table(["Result", "Status", "Why" if any(each.reason for each in audit.results) else ""], rows)
 
 
@@ -111,7 +123,9 @@ def trusted(audit: Audit) -> Table:
 
 
 def limits(audit: Audit) -> list[Block]:
-    rows = [[Link(each.label, audit.derivation), each.unchecked] for each in audit.steps if each.unchecked]
+    rows: list[list[Inline]] = [
+        [Link(each.label, audit.derivation), each.unchecked] for each in audit.steps if each.unchecked
+    ]
     return [
         *section("Taken on trust", [trusted(audit)]),
         *section("What the order claims leave unchecked", [Table(["Step", "Unchecked"], rows)]),
@@ -144,9 +158,15 @@ def result_blocks(audit: Audit, result: ResultAudit) -> Iterator[Block]:
 
 def _failure(step: StepAudit, derivation: Derivation) -> Card:
     mark = Mark(step.verdict)
-    place = [" in ", Link(step.result, derivation), f", section {step.section}" if step.section else ""]
+    place: Inline = [
+        " in ",
+        Link(step.result, derivation),
+        f", section {step.section}" if step.section else "",
+    ]
     distinct = {(each.what, each.relation): each for each in step.problems}.values()
     blocks = [block for decision in distinct for block in _decision(decision, derivation)]
+    if step.premises and any(each.role == "claim" for each in distinct):
+        blocks.append(Line(["Its premises: ", links(step.premises, derivation), "."]))
     return Card([Strong(step.label), " ", mark, place], [*blocks, *_impact(step, derivation)], mark.tone)
 
 
@@ -191,7 +211,7 @@ def differences(comparison: Comparison, derivation: Derivation) -> list[Block]:
     other = comparison.other
     judged = [change for change in comparison.changes if change.kind in ("verdict", "status", "circle")]
     cards = [rewritten(change, other, derivation) for change in comparison.changes if change not in judged]
-    moved = [
+    moved: list[list[Inline]] = [
         [symbol(name, derivation), listed(symbol(cause, derivation) for cause in causes)]
         for name, causes in comparison.moved.items()
     ]
@@ -203,10 +223,13 @@ def differences(comparison: Comparison, derivation: Derivation) -> list[Block]:
 
 
 def rewritten(change: Change, before: Derivation, after: Derivation) -> Card:
-    def side(derivation: Derivation, text: str) -> Block:
+    def side(derivation: Derivation, text: str) -> list[Block]:
         if change.kind == "constant":
-            return Line([f"{derivation.name}: ", proofs.definition(derivation, change.name)])
-        return Line(f"{derivation.name}: {text}")
+            return [
+                Line(f"In {derivation.name}:", quiet=True),
+                Display(proofs.definition(derivation, change.name)),
+            ]
+        return [Line(f"In {derivation.name}: {text}")]
 
     name = (
         symbol(change.name, after if change.after else before)
@@ -216,7 +239,7 @@ def rewritten(change: Change, before: Derivation, after: Derivation) -> Card:
     lead = {"constant": "The constant ", "hypotheses": "The hypotheses of ", "step": "The step "}[change.kind]
     fate = " (added)" if change.before is None else " (removed)" if change.after is None else ""
     sides = [side(each, text) for each, text in ((before, change.before), (after, change.after)) if text]
-    return Card([lead, name, fate], sides)
+    return Card([lead, name, fate], [block for blocks in sides for block in blocks])
 
 
 def _departures(changes: tuple[Change, ...]) -> Iterator[Block]:
@@ -228,5 +251,7 @@ def _departures(changes: tuple[Change, ...]) -> Iterator[Block]:
 
 
 def _verdicts(changes: list[Change], before: str, after: str) -> Table:
-    rows = [[each.name, *(Mark(word or "absent") for word in (each.before, each.after))] for each in changes]
+    rows: list[list[Inline]] = [
+        [each.name, *(Mark(word or "absent") for word in (each.before, each.after))] for each in changes
+    ]
     return Table(["", before, after], rows)

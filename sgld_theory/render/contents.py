@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Study:
-    """One derivation: its audit, and how it fares on the problem. A variant's audit is compared with its original."""
+    """One derivation: its audit, and how it fares on the problem. A variant's audit holds a comparison."""
 
     audit: Audit
     verification: Verification

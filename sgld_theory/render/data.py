@@ -58,7 +58,7 @@ def verdict_data(identifier: object, verdict: Verdict, explain: bool = False) ->
 
 
 def audit_data(audit: Audit) -> Data:
-    data = {
+    data: Data = {
         "derivation": audit.derivation.name,
         "outcome": audit.outcome,
         "steps": list(map(_step, audit.steps)),
@@ -127,7 +127,17 @@ def verification_data(verification: Verification) -> Data:
         "spectral_gap": _measurement(verification.spectral_gap),
         "checks": list(map(_check, verification.checks)),
         "false_alarm": _real(verification.false_alarm),
-        **_fields(verification, "no_excess_risk", "no_bound", "diverged", "seed", "backend", "how", "notes"),
+        **_fields(
+            verification,
+            "no_excess_risk",
+            "no_bound",
+            "diverged",
+            "seed",
+            "backend",
+            "how",
+            "notes",
+            "unmeasurable",
+        ),
     }
 
 

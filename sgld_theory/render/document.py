@@ -1,6 +1,6 @@
 """What is said, apart from how it is shown: the terminal, HTML and LaTeX each write these same blocks.
 
-A plain string is always text, never markup.
+A plain string is always text, never markup. A list of inlines may be broken, and a tuple is kept whole.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sgld_theory.proof.derivation import Derivation
 
 _TONES = {
-    "good": ("proved", "supported", "holds", "caught"),
+    "good": ("proved", "supported", "holds", "hold"),
     "bad": ("refuted", "undefined", "vacuous", "unsupported", "violated", "circular", "error"),
     "doubt": ("unknown", "open", "inconclusive"),
 }
@@ -48,10 +48,14 @@ class Strong:
 
 @dataclass(frozen=True)
 class Link:
-    """The label of a step or a result."""
+    """To a step or a result. It reads as the label, unless it has a `short` name."""
 
     label: str
     derivation: Derivation
+    short: str = ""
+
+    def __str__(self) -> str:
+        return self.short or self.label
 
 
 Inline: TypeAlias = "str | Math | Number | Mark | Strong | Link | Sequence[Inline]"
@@ -77,6 +81,7 @@ class Display:
 class Table:
     head: Sequence[str]
     rows: Sequence[Sequence[Inline]]
+    spare: Sequence[str] = ()  # the columns that a narrow terminal gives up, in order
 
     def numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
@@ -104,7 +109,10 @@ def count(amount: int, noun: str, plural: str = "") -> str:
 
 
 def tally(noun: str, words: list[str]) -> Inline:
-    parts = [[f"{amount} ", Mark(word)] for word, amount in Counter(words).most_common()]
+    parts = [
+        (f"{amount} ", Mark("hold" if word == "holds" and amount > 1 else word))
+        for word, amount in Counter(words).most_common()
+    ]
     return [count(len(words), noun), ": " if parts else "", listed(parts)]
 
 

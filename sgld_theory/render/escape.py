@@ -11,21 +11,22 @@ def _table(pairs: str) -> dict[str, str]:
 _TEXT = _table(
     r"""
     #\# $\$ %\% &\& _\_ {\{ }\} \\textbackslash{} ~\textasciitilde{} ^\textasciicircum{} "\texttt{"} `{`}
-    –\textendash{} —\textemdash{} ‘{`} ’{'} “{``} ”{''} …\dots{} §\S{} ¶\P{} †\dag{} ß\ss{} ø\o{} Ø\O{} ł\l{} Ł\L{}
-    æ\ae{} Æ\AE{} œ\oe{} Œ\OE{} ı\i{} ‐- ‑-
+    –\textendash{} —\textemdash{} ‘{`} ’{'} “{``} ”{''} …\dots{} §\S{} ¶\P{} †\dag{} ß\ss{} ø\o{} Ø\O{}
+    ł\l{} Ł\L{} æ\ae{} Æ\AE{} œ\oe{} Œ\OE{} ı\i{} ‐- ‑-
     """
 )
 MATHEMATICS = _table(
     r"""
     << >> || −- ≤\le ≥\ge ⩽\le ⩾\ge ≠\ne ≈\approx ≡\equiv ∼\sim ≃\simeq ≍\asymp ≲\lesssim ≳\gtrsim ≪\ll ≫\gg
-    ⪰\succeq ⪯\preceq ≻\succ ≺\prec ∝\propto ±\pm ∓\mp ×\times ÷\div ·\cdot ⋅\cdot ∘\circ •\bullet ∗\ast ⋆\star
-    ⊗\otimes ⊕\oplus ∨\vee ∧\wedge ∩\cap ∪\cup ∈\in ∉\notin ⊂\subset ⊆\subseteq ⊃\supset ⊇\supseteq ∅\emptyset
-    ∀\forall ∃\exists ¬\neg ∞\infty ∂\partial ∇\nabla ∆\Delta √\surd ∫\smallint ∑\sum ∏\prod ‖\| ∥\| ∣| ⊥\perp ⊤\top
-    ⟨\langle ⟩\rangle ⌊\lfloor ⌋\rfloor ⌈\lceil ⌉\rceil →\to ←\leftarrow ↔\leftrightarrow ↦\mapsto ⇒\Rightarrow
-    ⇐\Leftarrow ⇔\Leftrightarrow ↑\uparrow ↓\downarrow ′{}' ″{}'' °{}^\circ ⁄/ ⋯\cdots ℓ\ell ✓\checkmark
-    α\alpha β\beta γ\gamma δ\delta ε\varepsilon ϵ\epsilon ζ\zeta η\eta θ\theta ϑ\vartheta ι\iota κ\kappa λ\lambda
-    μ\mu µ\mu ν\nu ξ\xi οo π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi ϕ\phi χ\chi ψ\psi ω\omega
-    Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega
+    ⪰\succeq ⪯\preceq ≻\succ ≺\prec ∝\propto ±\pm ∓\mp ×\times ÷\div ·\cdot ⋅\cdot ∘\circ •\bullet ∗\ast
+    ⋆\star ⊗\otimes ⊕\oplus ∨\vee ∧\wedge ∩\cap ∪\cup ∈\in ∉\notin ⊂\subset ⊆\subseteq ⊃\supset ⊇\supseteq
+    ∅\emptyset ∀\forall ∃\exists ¬\neg ∞\infty ∂\partial ∇\nabla ∆\Delta √\surd ∫\smallint ∑\sum ∏\prod ‖\|
+    ∥\| ∣| ⊥\perp ⊤\top ⟨\langle ⟩\rangle ⌊\lfloor ⌋\rfloor ⌈\lceil ⌉\rceil →\to ←\leftarrow
+    ↔\leftrightarrow ↦\mapsto ⇒\Rightarrow ⇐\Leftarrow ⇔\Leftrightarrow ↑\uparrow ↓\downarrow ′{}' ″{}''
+    °{}^\circ ⁄/ ⋯\cdots ℓ\ell ✓\checkmark α\alpha β\beta γ\gamma δ\delta ε\varepsilon ϵ\epsilon ζ\zeta
+    η\eta θ\theta ϑ\vartheta ι\iota κ\kappa λ\lambda μ\mu µ\mu ν\nu ξ\xi οo π\pi ρ\rho σ\sigma ς\varsigma
+    τ\tau υ\upsilon φ\varphi ϕ\phi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma
+    Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega
     """
 )
 _ACCENTS = {  # in text, and in mathematics

@@ -16,6 +16,7 @@ from sgld_theory.render.notation import Rank
 ROOM = 17.0  # ems: it fits one column of two, and a telephone
 _SHORT = 6.0  # the widest exponent of e, or argument of ∨ and ∧
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "==": "=", "!=": r"\ne"}
+_RELATIONS |= {"≲": r"\lesssim", "≳": r"\gtrsim"}
 _SIZES = ("", "big", "bigg", "Bigg")
 
 # Where a line may break: before an operator, the same inside brackets, and between factors.
@@ -64,7 +65,7 @@ def _typeset(written: Term | Relation, derivation: Derivation | None, inline: bo
         if term.op == "number" and term.value < 0:
             return box(-Term("number", name=term.name.lstrip("-"), value=-term.value), low)
         if term.op == "number" and term.value.denominator > 1 and not term.name:
-            return _quotient(*(_digits(str(part)) for part in term.value.as_integer_ratio()), low)
+            return _quotient(_digits(str(term.value.numerator)), _digits(str(term.value.denominator)), low)
         if term.op == "number":
             return _digits(term.name or str(term.value))
         if term.op in ("pi", "e"):
@@ -74,15 +75,15 @@ def _typeset(written: Term | Relation, derivation: Derivation | None, inline: bo
         if term.op == "exp" and (exponent := box(term.args[0], True)).width <= _SHORT:
             return _power(_Box("e", 0.5), exponent)
         if term.op == "div" and not low and term.args[0].op == "mul" and term.args[0].args[0].op == "neg":
-            sign, rest = term.args[0].args
-            return box(-((rest if sign.args[0] == ONE else sign.args[0] * rest) / term.args[1]), low)
+            minus, rest = term.args[0].args
+            return box(-((rest if minus.args[0] == ONE else minus.args[0] * rest) / term.args[1]), low)
         if term.op == "integral":
             body, dummy, start, end = (box(arg, low or i > 0) for i, arg in enumerate(term.args))
             sign = _Box(
                 rf"\int_{{{start.solid}}}^{{{end.solid}}}", 1.5 + max(start.width, end.width), height=2
             )
             return _row(Rank.OPEN, sign, " ", _operand(body, Rank.OPEN), r"\,\mathrm{d}", dummy)
-        return _operation(term.op, [box(arg, low) for arg in term.args], low)
+        return _operation(term.op, [box(arg, low or term.op == "div") for arg in term.args], low)
 
     if isinstance(written, Term):
         return box(written, inline)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 _Place: TypeAlias = str | tuple[str, int]  # a result, or where its edges pass through a layer
 
 HEIGHT = 40
-_PITCH, _GAP, _MARGIN, _LETTER = 78, 14, 6, 7.2
+_PITCH, _GAP, _MARGIN, _LETTER = 84, 14, 10, 7.2
 _WIDEST_LAYER = 860
 
 
@@ -24,7 +24,7 @@ class Node:
 @dataclass(frozen=True)
 class Layout:
     nodes: tuple[Node, ...]
-    edges: tuple[str, ...]  # SVG paths
+    edges: Mapping[tuple[str, str], str]  # an SVG path from a premise to its user
     circular: tuple[str, ...]  # those that close a circle
     width: float
     height: float
@@ -39,7 +39,7 @@ def layout(rests_on: Mapping[str, Sequence[str]]) -> Layout:
         for ref, used in direct.items()
     }
     depth = _layers(direct)
-    routes = [
+    routes: list[list[_Place]] = [
         [source, *((source, level) for level in range(depth[source] + 1, depth[ref])), ref]
         for ref, used in direct.items()
         for source in used
@@ -56,9 +56,8 @@ def layout(rests_on: Mapping[str, Sequence[str]]) -> Layout:
         for upper, lower in itertools.pairwise(route):
             start, end = top(upper) + HEIGHT, top(lower) - 2 * (lower == route[-1])
             middle = (start + end) / 2
-            parts.append(
-                f"{xs[upper]:.0f} {start}C{xs[upper]:.0f} {middle} {xs[lower]:.0f} {middle} {xs[lower]:.0f} {end}"
-            )
+            x0, x1 = round(xs[upper]), round(xs[lower])
+            parts.append(f"{x0} {start}C{x0} {middle} {x1} {middle} {x1} {end}")
         return "M" + "L".join(parts)
 
     def loop(source: str, ref: str) -> str:
@@ -67,7 +66,7 @@ def layout(rests_on: Mapping[str, Sequence[str]]) -> Layout:
 
     return Layout(
         tuple(Node(ref, round(xs[ref]), top(ref), _width(ref)) for ref in rests_on),
-        tuple(map(path, routes)),
+        {(str(route[0]), str(route[-1])): path(route) for route in routes},
         tuple(itertools.starmap(loop, backward)),
         round(max((xs[each] + _width(each) / 2 for each in xs), default=0) + _MARGIN + 44 * bool(backward)),
         max(map(top, levels), default=0) + HEIGHT + _MARGIN,
@@ -81,7 +80,7 @@ def _width(place: _Place) -> float:
 def _acyclic(rests_on: Mapping[str, Sequence[str]]) -> tuple[dict[str, set[str]], list[tuple[str, str]]]:
     """All that each result rests on, premises first, once the edges that close a circle are set aside."""
     beneath: dict[str, set[str]] = {}
-    backward = []
+    backward: list[tuple[str, str]] = []
 
     def visit(ref: str, path: tuple[str, ...]) -> set[str]:
         if ref not in beneath:
@@ -99,7 +98,7 @@ def _layers(direct: Mapping[str, Sequence[str]]) -> dict[str, int]:
     """Each result stands as near as it can above those that use it, in a layer that has room."""
     height: dict[str, int] = {}
     filled: dict[int, float] = {}
-    waiting = list(reversed(direct))
+    waiting = list(direct)[::-1]
     used = {each for premises in direct.values() for each in premises}
     for ref in sorted(waiting, key=lambda ref: ref not in used and not direct[ref]):  # loose ones last
         level = 1 + max((height[user] for user in height if ref in direct[user]), default=-1)
@@ -110,7 +109,7 @@ def _layers(direct: Mapping[str, Sequence[str]]) -> dict[str, int]:
 
 
 def _across(levels: Mapping[_Place, int], links: Sequence[tuple[_Place, _Place]]) -> dict[_Place, float]:
-    """Sweep down and up, moving each place toward its neighbours, and keep the sweep with the shortest edges."""
+    """Sweep down and up, moving each place toward its neighbours, and keep the shortest edges."""
     layers = [[place for place in levels if levels[place] == level] for level in sorted(set(levels.values()))]
     above = {place: [upper for upper, lower in links if lower == place] for place in levels}
     below = {place: [lower for upper, lower in links if upper == place] for place in levels}

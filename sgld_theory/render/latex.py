@@ -70,7 +70,8 @@ def export(
             rf"\{prefix}Display{{\{prefix}Sym{stem} \allowbreak = \{prefix}Def{stem}}}" + "\n"
             for stem in constants.values()
         ),
-        "Results": "".join(
+        "Results": writer.blocks(proofs.domains(derivation))
+        + "".join(
             writer.card(proofs.title(derivation.results[ref]), f"\\{prefix}Result{stem}\n")
             for ref, stem in results.items()
         ),
@@ -81,7 +82,7 @@ def export(
     if audit:
         from sgld_theory.render import audits
 
-        sections["Errata"] = writer.blocks([Line(audits.summary(audit)), *audits.findings(audit)])
+        sections["Errata"] = writer.blocks([*audits.summary(audit), *audits.findings(audit)])
     return template("derivation.tex").render(
         prefix=prefix,
         standalone=standalone,
@@ -113,7 +114,7 @@ def _check_expansion(derivation: Derivation) -> None:
 
 
 def _stems(names: Iterable[str]) -> dict[str, str]:
-    """Letters alone, and a different word for each: C0 is CZero. A later name that spells the same gains an X."""
+    """Letters alone: C0 is CZero. A later name that spells the same gains an X."""
     stems: dict[str, str] = {}
     for name in names:
         stem = "".join(map(_letters, re.findall(r"[A-Za-z]+|\w", unicodedata.normalize("NFKC", name))))
@@ -160,7 +161,8 @@ class _Writer:
     prefix: str
 
     def blocks(self, blocks: Iterable[Block]) -> str:
-        return "".join(map(self._block, blocks))
+        text = "".join(map(self._block, blocks))
+        return text.replace(f":}}\n\\{self.prefix}Display", f":}}\\nopagebreak\n\\{self.prefix}Display")
 
     def card(self, title: Inline, body: str) -> str:
         return f"\\{self.prefix}Title{{{self.inline(title)}}}\n{body}"
@@ -176,11 +178,10 @@ class _Writer:
             case Card(title, blocks):
                 return self.card(title, self.blocks(blocks))
             case Table(head, rows):
-                lines = [" & ".join(map(self.inline, row)) + " \\\\\n" for row in (head, *rows)]
-                return "".join(
-                    f"\\{self.prefix}Table{{%\n{lines[0]}\\hline\n{{}}{'{}'.join(lines[start : start + _ROWS])}}}\n"
-                    for start in range(1, len(lines), _ROWS)
-                )
+                top, *lines = (" & ".join(map(self.inline, row)) + " \\\\\n" for row in (head, *rows))
+                # The braces keep a row that begins with [ or * from being read as part of the \\ before it.
+                bodies = ("{}".join(lines[start : start + _ROWS]) for start in range(0, len(lines), _ROWS))
+                return "".join(f"\\{self.prefix}Table{{%\n{top}\\hline\n{body}}}\n" for body in bodies)
 
     def inline(self, content: Inline) -> str:
         match content:
@@ -194,7 +195,7 @@ class _Writer:
                 return rf"\emph{{{word}}}"
             case Strong(text):
                 return rf"\textbf{{{escape(text)}}}"
-            case Link(label):
-                return escape(label)
+            case Link():
+                return escape(str(content))
             case _:
                 return "".join(map(self.inline, content))

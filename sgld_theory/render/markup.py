@@ -94,11 +94,16 @@ class Writer:
             case Strong(text):
                 return Markup("<strong>{}</strong>").format(text)
             case Link(label, derivation) if self.linked:
-                return Markup('<a href="#{}">{}</a>').format(anchor(label, derivation), label)
-            case Link(label):
-                return Markup.escape(label)
+                return Markup('<a href="#{}">{}</a>').format(anchor(label, derivation), content)
+            case Link():
+                return Markup.escape(content)
             case _:
-                return Markup().join(map(self.inline, content))
+                joined = "".join(map(self.inline, content))
+                if isinstance(content, tuple):
+                    return Markup(f'<span class="value">{joined}</span>')
+                return Markup(
+                    re.sub("</math>([,.;:])", r"<mtext>\1</mtext></math>", joined)
+                )  # on the same line
 
 
 def _math(math: Math, display: bool) -> Markup:

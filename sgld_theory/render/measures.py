@@ -1,4 +1,4 @@
-"""Bounds, measurements, sweeps, mutants and plans, as blocks."""
+"""Bounds and measurements, as blocks."""
 
 from __future__ import annotations
 
@@ -27,8 +27,7 @@ from sgld_theory.render.numbers import Number, Rounding
 from sgld_theory.render.proofs import symbol
 
 if TYPE_CHECKING:
-    from sgld_theory.checks.plan import Plan
-    from sgld_theory.checks.results import Check, Mutant, Mutation, SweepSummary, Verification
+    from sgld_theory.checks.results import Check, Verification
     from sgld_theory.langevin.laws.measurement import Measurement
     from sgld_theory.langevin.problem import Problem
     from sgld_theory.proof.bound import Bound
@@ -60,7 +59,7 @@ def measured(measurement: Measurement) -> Inline:
 
 def problem_line(problem: Problem) -> Line:
     parts = [Math(term) for term in (problem.each, problem.margin) if term is not None]
-    loss = [["Σ (", parts[0], ")"] if problem.each is not None else parts[0], *parts[1:]]
+    loss: list[Inline] = [["Σ (", parts[0], ")"] if problem.each is not None else parts[0], *parts[1:]]
     settings = {"d": problem.d, "n": problem.n, "β": problem.beta, "η": problem.eta, "k": problem.k}
     return Line(
         [
@@ -70,7 +69,7 @@ def problem_line(problem: Problem) -> Line:
                 listed(loss, " + "),
                 f" on {count(len(problem.points), 'point')}, with ",
             ],
-            listed([f"{name} = ", Number(number)] for name, number in settings.items()),
+            listed((f"{name} = ", Number(number)) for name, number in settings.items()),
             f" and a minibatch of {problem.batch}." if problem.batch else " and full gradients.",
         ]
     )
@@ -86,7 +85,9 @@ def parameters(
             else how.get(name, "")
         )
 
-    rows = [[symbol(name, derivation), value(name, values, derivation), origin(name)] for name in values]
+    rows: list[list[Inline]] = [
+        [symbol(name, derivation), value(name, values, derivation), origin(name)] for name in values
+    ]
     return Table(["Name", "Value", "How" if how else ""], rows)
 
 
@@ -102,21 +103,26 @@ def terms(bound: Bound) -> Table:
 
 
 def conclusion(bound: Bound) -> Iterator[Block]:
-    derivation = bound.derivation
+    derivation, others = bound.derivation, bound.others or {}
+    larger = [label for label in others if not derivation.forms[label].beside]
+    if larger:
+        rows: list[list[Inline]] = [
+            [Link(label, derivation), Number(others[label], "up")] for label in larger
+        ]
+        yield Table(["Other statements that apply", "At most"], rows)
     yield Line(
         [
-            Strong("Bound"),
+            Strong("Bound: "),
+            claimed(bound, bound.label, bound.bound),
             ", by ",
             Link(bound.label, derivation),
-            ": ",
-            claimed(bound, bound.label, bound.bound),
+            ".",
         ]
     )
-    for label, number in (bound.others or {}).items():
-        lead = "Trivial bound" if derivation.forms[label].beside else "Also"
-        yield Line([f"{lead}, by ", Link(label, derivation), ": ", claimed(bound, label, number)])
     if bound.conditions:
         yield Line(f"Provided that: {'; '.join(bound.conditions)}.")
+    for label in (label for label in others if label not in larger):
+        yield Line([Link(label, derivation), ", for comparison: ", claimed(bound, label, others[label]), "."])
 
 
 def claimed(bound: Bound, label: str, number: Any) -> Inline:
@@ -138,30 +144,32 @@ def bound_view(bound: Bound) -> list[Block]:
 
 def checks(verification: Verification) -> Iterator[Block]:
     derivation = verification.derivation
-    rows = [
+    rows: list[list[Inline]] = [
         [
             [check_name(check).removesuffix(check.label), Link(check.label, derivation)],
             Mark(check.verdict),
             optional(check.measured, digits=4),
             interval(check.low, check.high, 4),
-            [f"{_SIGNS[check.relation]} ", optional(check.bound, SAFE_ROUNDING[check.relation], 4)],
+            (f"{_SIGNS[check.relation]} ", optional(check.bound, SAFE_ROUNDING[check.relation], 4)),
             optional(check.ratio, digits=3),
             optional(check.margin, digits=3),
             check.method or "",
         ]
         for check in verification.checks
-        if check.verdict != "skipped"
+        if check.measured is not None
     ]
     if rows:
         yield Table(
-            ["Statement", "Verdict", "Measured", "Interval", "Bound", "Ratio", "Margin", "Method"], rows
+            ["Statement", "Verdict", "Measured", "Interval", "Bound", "Ratio", "Margin", "Method"],
+            rows,
+            ["Margin", "Interval"],
         )
     reasons: dict[tuple[str, str], list[str]] = {}
     for check in verification.checks:
         if check.reason:
             reasons.setdefault((check.verdict, check.reason), []).append(check_name(check))
     for (verdict, reason), names in reasons.items():
-        yield Line([Mark(verdict), f" {'; '.join(names)}: {sentence(reason)}"], quiet=True)
+        yield Line([Mark(verdict), f": {sentence(reason)} [{'; '.join(names)}]"], quiet=True)
 
 
 def check_name(check: Check) -> str:
@@ -205,11 +213,13 @@ def caveats(verification: Verification) -> Iterator[Block]:
         yield Line(["The checks take the spectral gap λ* to lie in ", interval(gap.low, gap.high), "."])
     for cases in dict.fromkeys(check.cases for check in verification.checks if len(check.cases) > 1):
         yield Line(f"Tried: {'; '.join(cases)}.")
+    if verification.unmeasurable:
+        yield Line(f"No problem can measure: {'; '.join(verification.unmeasurable)}.", quiet=True)
     yield from (Line(sentence(note)) for note in verification.notes)
     if verification.backend:
         yield Line(
-            f"Simulated with {verification.backend}, from the seed {verification.seed}. Sampling error causes a "
-            f"false violation with a chance of at most {verification.false_alarm:g}."
+            f"Simulated with {verification.backend}, from the seed {verification.seed}. Sampling error "
+            f"causes a false violation with a chance of at most {verification.false_alarm:g}."
         )
 
 
@@ -228,97 +238,3 @@ def _risk(verification: Verification) -> Iterator[Block]:
             yield Line(["Trivial bound: ", Number(verification.trivial, "up")])
     if verification.looseness is not None:
         yield Line(["Bound / measured: ", Number(verification.looseness, digits=3)])
-
-
-def sweep_view(summary: SweepSummary) -> list[Block]:
-    def mark(each: Any) -> Mark:
-        held = "holds" if each.checked > each.inconclusive else "inconclusive" if each.checked else "skipped"
-        return Mark("violated" if each.violations else held)
-
-    rows = [
-        [
-            each.ref,
-            mark(each),
-            *map(Number, (each.checked, each.violations, each.inconclusive)),
-            optional(each.worst_ratio, digits=4),
-            str(each.worst_file) if each.worst_file else optional(each.worst_draw),
-        ]
-        for each in summary.results
-    ]
-    head = ["Result", "Verdict", "Checked", "Violations", "Inconclusive", "Worst ratio"]
-    violated = [
-        Card(
-            [Strong(each.ref), f", in draw {each.worst_draw}"],
-            list(map(Line, each.worst_problem.splitlines())),
-            "bad",
-        )
-        for each in summary.results
-        if each.violations and each.worst_problem and not each.worst_file
-    ]
-    notes = [
-        f"{count(summary.draws, 'draw')} from the seed {summary.seed}, {summary.simulated} of them with simulation.",
-        f"Sampling error causes any false violation with a chance of at most {summary.false_alarm:g}.",
-        f"The constants of {count(summary.refused, 'draw')} could not be certified."
-        if summary.refused
-        else "",
-        f"{summary.folder} already held {count(summary.resumed, 'draw')}." if summary.resumed else "",
-        ""
-        if summary.folder
-        else "With -o, each draw and each result's worst problem are written to a folder.",
-    ]
-    return [
-        Line(Strong(f"Sweep of {summary.derivation.name}")),
-        *section("Problem files that violate a result", violated),
-        *section("Results", [Table([*head, "Worst problem" if summary.folder else "Worst draw"], rows)]),
-        *section("Notes", (Line(note) for note in notes if note)),
-    ]
-
-
-def mutation_view(mutation: Mutation) -> list[Block]:
-    def group(title: str, mutants: Iterable[Mutant]) -> list[Block]:
-        return section(title, [Table(["Where", "Change"], [[each.label, each.change] for each in mutants])])
-
-    def having(status: str) -> list[Mutant]:
-        return [each for each in mutation.mutants if each.status == status]
-
-    kinds = {
-        kind: [each for each in mutation.mutants if each.kind == kind]
-        for kind in ("statement", "constant", "citation")
-    }
-    tests = {
-        "Mutants": lambda each: True,
-        "Caught": lambda each: each.status == "caught",
-        "By the audit": lambda each: "audit" in each.caught_by,
-        "By measurement": lambda each: "measurement" in each.caught_by,
-        "Still proved": lambda each: each.status == "still proved",
-        "On trust": lambda each: each.status == "on trust",
-        "Unknown": lambda each: each.status == "unknown",
-    }
-    rows: list[list[Inline]] = [
-        [f"{kind}s", *(Number(sum(map(test, mutants))) for test in tests.values())]
-        for kind, mutants in kinds.items()
-    ]
-    pool = f"Measured on {count(mutation.problems, 'problem')} from the seed {mutation.seed}. --json lists every mutant."
-    return [
-        Line(Strong(f"Mutants of {mutation.derivation.name}")),
-        *group("Proved and yet violated: a citation or a measurement is wrong", mutation.contradictions),
-        *group("Neither caught nor proved", having("unknown")),
-        *group("Still proved: slack in the statement", having("still proved")),
-        *group("Resting on trust alone", having("on trust")),
-        *section("Counts", [Table(["Of", *tests], rows), Line(pool)]),
-    ]
-
-
-def plan_view(plan: Plan) -> list[Block]:
-    settings = {"k": plan.k, "eta": plan.eta, **plan.varied}
-    rows: list[list[Inline]] = [[name, Number(number, "up", 12)] for name, number in settings.items()]
-    return [
-        *([Line([Strong("Out of reach"), f": {sentence(plan.reason)}"])] if plan.obstacle else []),
-        *section(
-            "The least bound found" if plan.obstacle else "The plan", [Table(["Setting", "Value"], rows)]
-        ),
-        *section("Notes", (Line(sentence(note)) for note in plan.details.notes)),
-        *section(
-            f"The bound of {plan.details.derivation.name}", [terms(plan.details), *conclusion(plan.details)]
-        ),
-    ]

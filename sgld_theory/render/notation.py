@@ -19,7 +19,7 @@ class Rank(IntEnum):
 
 _GREEK = {tex[1:] for letter, tex in MATHEMATICS.items() if letter.isalpha() and len(tex) > 1}
 _DECORATIONS = ("tilde", "hat", "bar")
-_FONTS = r"\\(?:math[a-z]+|(?:wide)?(?:tilde|hat)|bar|overline|underline|vec|dot|boldsymbol|operatorname|text[a-z]*)\b"
+_FONTS = r"\\(?:(?:math|text|wide|bold)[a-z]*|tilde|hat|bar|overline|underline|vec|dot|operatorname)\b"
 _SILENT = r"\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])|\\[,;:! ]|\s"
 _GROUPS = (
     (r"\\\{[^{}]*\\\}", "◊"),
@@ -48,7 +48,7 @@ def _word(word: str, font: str) -> str:
         return MATHEMATICS.get(word, rf"\{word}")
     if not word.isascii() or not re.fullmatch(r"\w+", word):
         return rf"\text{{{escape(word)}}}"
-    return word if len(word) == 1 or word.isdigit() else rf"\{font}{{{escape(word)}}}"
+    return word if re.fullmatch(r"[A-Za-z]|\d+", word) else rf"\{font}{{{escape(word)}}}"
 
 
 def rank(latex: str) -> Rank:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sgld_theory.render import data, measures, proofs, terminal
-from sgld_theory.render.document import Block, Card, Line, Mark, tally
+from sgld_theory.render.document import Block, Card, Inline, Line, Mark, tally
 
 if TYPE_CHECKING:
     from sgld_theory.prover import Verdict
@@ -27,15 +27,15 @@ def show(result: Any, json: bool) -> None:
 
 def _forms(result: object) -> tuple[Callable[[Any], list[Block]], Callable[[Any], data.Data]]:
     """By the name of its class, since importing the classes would load the prover and the sampler."""
-    from sgld_theory.render import audits, summary
+    from sgld_theory.render import audits, searches, summary
 
     forms: dict[str, tuple[Any, Any]] = {
         "Audit": (audits.audit_view, data.audit_data),
         "CertifiedBound": (measures.bound_view, data.bound_data),
-        "Mutation": (measures.mutation_view, data.mutation_data),
-        "Plan": (measures.plan_view, data.plan_data),
+        "Mutation": (searches.mutation_view, data.mutation_data),
+        "Plan": (searches.plan_view, data.plan_data),
         "Report": (summary.report_view, data.report_data),
-        "SweepSummary": (measures.sweep_view, data.sweep_data),
+        "SweepSummary": (searches.sweep_view, data.sweep_data),
         "Verification": (measures.verification_view, data.verification_data),
     }
     return forms[type(result).__name__]
@@ -57,13 +57,15 @@ def show_verdicts(lines: Sequence[tuple[object, Verdict]], explain: bool, json: 
     words = [verdict.verdict for _, verdict in lines]
     for word, (identifier, verdict) in zip(words, lines, strict=True):
         more = proofs.verdict_view(verdict, explain)[1:]
-        title = [f"{identifier}: ", Mark(word)]
+        title: Inline = [f"{identifier}: ", Mark(word)]
         blocks.append(Card(title, more) if more else Line(title))
     terminal.show([*blocks, Line(tally("claim", words))])
 
 
 def smt_script(verdict: Verdict) -> str:
-    head = f"; The claim is {verdict.verdict}. Solver queries in its proof, each of which is unsat: {len(verdict.queries)}.\n"
+    head = (
+        f"; Verdict: {verdict.verdict}. Queries in its proof, each of them unsat: {len(verdict.queries)}.\n"
+    )
     return head + "(reset)\n".join(query.rstrip() + "\n" for query in verdict.queries)
 
 

@@ -50,7 +50,8 @@ def slack(verification: Verification) -> Figure:
             row, power, height=0.7, color=colour, hatch="///" * (power == _LONGEST_BAR), edgecolor="white"
         )
         remark = "" if check.verdict == "holds" else rf"\ \mathrm{{({check.verdict})}}"
-        factor = Number(1 / real(check.ratio), digits=3).latex()
+        wide = check.low is not None and check.high > 2 * check.low
+        factor = r"\approx " * wide + Number(1 / real(check.ratio), digits=3).latex()
         axes.annotate(
             f"${factor}{remark}$",
             (max(power, 0), row),
@@ -63,12 +64,12 @@ def slack(verification: Verification) -> Figure:
         range(len(checks)), [_short(check_name(check)) for check in checks], parse_math=False, size=9
     )
     axes.set_ylim(max(len(checks), 1) - 0.4, -0.6)
-    axes.set_xlim(min([0, *powers]), 1.35 * max([1, *powers]))
+    axes.set_xlim(min([0, *powers]), 1.4 * max([1, *powers]))
     axes.axvline(0, color="0.2", linewidth=0.8)
     axes.set_xlabel("bound / measured")
     _style(axes, axes.xaxis)
-    axes.set_xticks([tick for tick in axes.get_xticks() if axes.get_xlim()[0] <= tick <= _LONGEST_BAR])
-    axes.set_xlim(min([0, *powers]), 1.35 * max([1, *powers]))
+    left, right = axes.get_xlim()
+    axes.set_xticks([tick for tick in axes.get_xticks() if left <= tick <= min(right, _LONGEST_BAR)])
     axes.tick_params(axis="y", length=0)
     return figure
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -58,25 +59,53 @@ def statement(derivation: Derivation, result: Result, expand: bool = False) -> I
     def written(relations: Iterable[Relation]) -> list[Math]:
         return [Math(each.map(derivation.expand) if expand else each, derivation) for each in relations]
 
-    if assumed := [*result.requires, *written(result.hypotheses)]:
+    assumed: list[Inline] = [*result.requires, *written(result.hypotheses)]
+    if assumed:
         yield Line(["Assume: ", listed(assumed, "; "), "."])
     for step in (step for step in result.steps if step.label in result.statements):
-        if scope := _scope(derivation, step, written(step.given)):
-            yield Line([scope, ":"])
-        yield Display(*written([step.claim]))
+        label = step.label if len(result.statements) > 1 else ""
+        if lead := listed(filter(None, [label, _scope(derivation, step, written(step.given), not label)])):
+            yield Line([lead, ":"])
+        yield Display(*written([claim(step)]))
+
+
+def claim(step: Step) -> Relation:
+    """As it is shown: an order claim holds only up to a factor."""
+    relation = step.claim
+    return replace(relation, op={"<=": "≲", ">=": "≳"}[relation.op]) if step.kind == "order" else relation
+
+
+def domains(derivation: Derivation) -> list[Block]:
+    """What every statement assumes of its parameters and variables."""
+    stated = [
+        (result, step)
+        for result in derivation.results.values()
+        for step in result.steps
+        if step.label in result.statements
+    ]
+    relations = [each for result, step in stated for each in (step.claim, *step.given, *result.hypotheses)]
+    used = derivation.closure([*derivation.constants, *(name for each in relations for name in each.names())])
+    symbols = [each for each in derivation.symbols.values() if each.name in used]
+    limits = [Math(limit, derivation) for each in symbols for limit in each.domain(variable(each.name))]
+    whole = [Math(variable(each.name), derivation) for each in symbols if each.integer]
+    sentences = [
+        ["Throughout: ", listed(limits), "."] if limits else [],
+        ["Whole numbers: ", listed(whole), "."] if whole else [],
+    ]
+    return [Line(listed(filter(None, sentences), " "))] if any(sentences) else []
 
 
 def step_blocks(derivation: Derivation, step: Step, premises: Iterable[str]) -> Iterator[Block]:
     if scope := _scope(derivation, step, [Math(each, derivation) for each in step.given]):
         yield Line([scope, ":"], quiet=True)
-    yield Display(Math(step.claim, derivation))
+    yield Display(Math(claim(step), derivation))
     if step.source:
         yield Line(["Taken on trust: ", sentence(step.source)], quiet=True)
     if used := links(premises, derivation):
         yield Line(["Cases: " if step.kind == "cases" else "From ", used, "."], quiet=True)
 
 
-def _scope(derivation: Derivation, step: Step, given: list[Math]) -> Inline:
+def _scope(derivation: Derivation, step: Step, given: list[Math], first: bool = True) -> Inline:
     def names(chosen: Iterable[str]) -> Inline:
         return listed(Math(variable(name), derivation) for name in chosen)
 
@@ -87,7 +116,9 @@ def _scope(derivation: Derivation, step: Step, given: list[Math]) -> Inline:
         ("up to a factor that does not depend on ", names(step.over if step.kind == "order" else ())),
     ]
     clauses = [clause for clause in clauses if clause[1]]
-    return listed([words if i else words.capitalize(), parts] for i, (words, parts) in enumerate(clauses))
+    return listed(
+        [words.capitalize() if first and not i else words, parts] for i, (words, parts) in enumerate(clauses)
+    )
 
 
 def title(result: Result) -> Inline:
@@ -104,6 +135,7 @@ def overview(derivation: Derivation) -> list[Block]:
     results = derivation.results.values()
     return [
         Line([Strong(derivation.name), f": {derivation.title}" if derivation.title else ""]),
+        *domains(derivation),
         *section("Constants", definitions(derivation)),
         *section("Results", (Card(title(each), list(statement(derivation, each))) for each in results)),
     ]
@@ -118,7 +150,8 @@ def evidence(verdict: Verdict, derivation: Derivation | None = None) -> Iterator
         yield Line(["Counterexample: ", listed(point), "."])
     if verdict.verdict == "refuted" and verdict.sides:
         left, right = _told_apart(*verdict.sides)
-        yield Line(["The left side is ", left, " and the right side is ", right, "."])
+        apart: Inline = ["The left side is ", left, " and the right side is ", right, "."]
+        yield Line(["Both sides are ", left, "."] if verdict.sides[0] == verdict.sides[1] else apart)
     elif verdict.reason:
         yield Line(["Reason: ", sentence(verdict.reason)])
 
@@ -128,7 +161,7 @@ def _point(witness: Mapping[str, Fraction], derivation: Derivation | None) -> li
         short = max(abs(x.numerator), x.denominator) < _LONGEST_FRACTION
         return f" = {x}" if short else [" = " if Number(x).exact else " ≈ ", Number(x)]
 
-    return [[symbol(name, derivation), value(x)] for name, x in witness.items()]
+    return [(symbol(name, derivation), value(x)) for name, x in witness.items()]
 
 
 def _told_apart(left: object, right: object) -> tuple[Number, Number]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from sgld_theory.render import audits, measures, proofs
 from sgld_theory.render.document import (
@@ -15,6 +15,7 @@ from sgld_theory.render.document import (
     Mark,
     Strong,
     Table,
+    listed,
     section,
     sentence,
     tally,
@@ -30,7 +31,10 @@ def report_view(report: Report) -> list[Block]:
     return [
         measures.problem_line(report.problem),
         *section("Findings", cards),
-        *section("Parameters and constants", map(values, families(report))),
+        *section(
+            "Parameters and constants",
+            (Card(Strong(names(each)), list(values(each))) for each in families(report)),
+        ),
         *section("The bounds beside the measured risk", bounds(report)),
         *section("Written", (Line(str(path)) for path in report.files)),
     ]
@@ -38,8 +42,8 @@ def report_view(report: Report) -> list[Block]:
 
 def findings(study: Study) -> Iterator[Block]:
     checks = study.verification.checks
-    yield Line(audits.summary(study.audit))
-    yield Line(["On this problem, of ", tally("statement", [check.verdict for check in checks]), "."])
+    yield from audits.summary(study.audit)
+    yield Line(["On the problem, ", tally("statement", [check.verdict for check in checks]), "."])
     if violated := [check.label for check in study.verification.violations]:
         yield Line([Strong("Measurement contradicts "), proofs.links(violated, study.derivation), "."])
 
@@ -60,11 +64,9 @@ def bounds(report: Report) -> Iterator[Block]:
         name, verification = study.derivation.name, study.verification
         if verification.bound is None:
             yield Line(f"{name} gives no bound here: {sentence(verification.no_bound)}")
-        elif not any(
-            each.study is study and each.label == verification.bound.label for each in report.bounds
-        ):
+        elif not any(each.study is study and each.name == name for each in report.bounds):
             looseness = verification.looseness
-            ratio = (
+            ratio: Inline = (
                 [", which is ", Number(looseness, digits=3), " times its measured value"] if looseness else ""
             )
             claim = measures.claimed(verification.bound, verification.bound.label, verification.bound.bound)
@@ -73,6 +75,10 @@ def bounds(report: Report) -> Iterator[Block]:
             yield Line(
                 f"{name} assumes values that are not certified: {', '.join(sorted(verification.assumed))}."
             )
+
+
+def names(studies: Sequence[Study]) -> str:
+    return ", ".join(study.derivation.name for study in studies)
 
 
 def families(report: Report) -> list[list[Study]]:
@@ -92,20 +98,25 @@ def redefinitions(study: Study) -> list[Block]:
     return [audits.rewritten(change, comparison.other, study.derivation) for change in changes]
 
 
-def values(family: Sequence[Study]) -> Table:
-    """A column for each derivation."""
+def values(family: Sequence[Study]) -> Iterator[Block]:
+    """A column for each derivation where they differ, and then all that they share."""
 
-    def known(study: Study) -> Mapping[str, Any]:
+    def known(study: Study) -> dict[str, Number]:
         bound = study.verification.bound
-        return {**study.verification.parameters, **(bound.constants if bound else {})}
+        found = {**study.verification.parameters, **(bound.constants if bound else {})}
+        return {name: measures.value(name, found, study.derivation) for name in found}
 
-    columns = [(known(study), study.derivation) for study in family]
-    homes = {name: derivation for column, derivation in columns for name in column}
-    rows = [
-        [
-            proofs.symbol(name, home),
-            *(measures.value(name, *each) if name in each[0] else "" for each in columns),
-        ]
-        for name, home in homes.items()
-    ]
-    return Table(["Name", *(study.derivation.name for study in family)], rows)
+    columns = list(map(known, family))
+    homes = {name: study.derivation for study, column in zip(family, columns, strict=True) for name in column}
+    rows: list[list[Inline]] = []
+    shared: list[Inline] = []
+    for name, home in homes.items():
+        cells: list[Number | str] = [column.get(name, "") for column in columns]
+        if len(set(map(str, cells))) > 1:
+            rows.append([proofs.symbol(name, home), *cells])
+        else:
+            shared.append((proofs.symbol(name, home), " = ", cells[0]))
+    if rows:
+        yield Table(["Name", *(study.derivation.name for study in family)], rows)
+    if shared:
+        yield Line(["The same in each: " if len(family) > 1 else "", listed(shared), "."])

@@ -26,6 +26,7 @@ from sgld_theory.render.numbers import Number
 
 _STYLES = {"good": "green", "bad": "bold red", "doubt": "yellow", "plain": "cyan"}
 _PIPED_WIDTH = 160
+_LONG = 24  # a longer cell is text, which can be wrapped
 _LOG_EVERY = 5.0  # seconds between lines of progress, where there is no terminal to draw a bar on
 
 
@@ -60,7 +61,8 @@ def _lines(blocks: Iterable[Block], console: Console, width: int) -> Iterator[Te
     for block in blocks:
         if isinstance(block, Heading) or isinstance(previous, Card | Table):
             yield Text()
-        match previous := block:
+        previous = block
+        match block:
             case Heading(text):
                 yield Text(text, style="bold underline")
             case Line(content, quiet):
@@ -72,22 +74,27 @@ def _lines(blocks: Iterable[Block], console: Console, width: int) -> Iterator[Te
                 yield from (Text("  ") + line for line in _lines(inner, console, width - 2))
             case Table():
                 options = console.options.update(width=width)
-                for segments in console.render_lines(_table(block), options, pad=False):
+                for segments in console.render_lines(_table(block, width), options, pad=False):
                     yield Text.assemble(*((segment.text, segment.style or "") for segment in segments))
 
 
-def _table(block: Table) -> table.Table:
+def _table(block: Table, width: int) -> table.Table:
+    cells = [list(map(_text, row)) for row in block.rows]
+    longest = {i: max([len(name), *(row[i].cell_len for row in cells)]) for i, name in enumerate(block.head)}
+    for name in block.spare:
+        if sum(min(length, _LONG) + 2 for length in longest.values()) > width:
+            del longest[block.head.index(name)]
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position, name in enumerate(block.head):
-        grid.add_column(Text(name), justify="right" if block.numeric(position) else "left", overflow="fold")
-    for row in block.rows:
-        grid.add_row(*map(_text, row))
+    for i in longest:
+        grid.add_column(Text(block.head[i]), justify="right" if block.numeric(i) else "left", overflow="fold")
+    for row in cells:
+        grid.add_row(*(row[i] for i in longest))
     return grid
 
 
 def _text(content: Inline) -> Text:
     match content:
-        case str() | Number():
+        case str() | Number() | Link():
             return Text(str(content))
         case Math(written):
             return Text(str(written))
@@ -95,8 +102,6 @@ def _text(content: Inline) -> Text:
             return Text.assemble((word, _STYLES[content.tone]))
         case Strong(text):
             return Text.assemble((text, "bold"))
-        case Link(label):
-            return Text(label)
         case _:
             return Text.assemble(*map(_text, content))
 

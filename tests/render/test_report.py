@@ -1,0 +1,123 @@
+import json
+from pathlib import Path
+
+import mpmath
+import pytest
+
+import sgld_theory
+from sgld_theory import InputError
+from sgld_theory.render import data, output, terminal
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(scope="module")
+def page(report, need):
+    from playwright.sync_api import sync_playwright
+
+    browser_path = need("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=browser_path)
+        page = browser.new_context(offline=True).new_page()
+        page.set_default_timeout(120_000)
+        page.events = []
+        page.on("request", lambda request: page.events.append(request.url))
+        page.on("dialog", lambda dialog: (page.events.append("dialog"), dialog.dismiss()))
+        page.on("pageerror", lambda error: page.events.append(str(error)))
+        page.goto(report.files[0].as_uri())
+        yield page
+        browser.close()
+
+
+def test_the_bounds_stand_beside_the_measured_risk(report):
+    risk = 1 / (100 * (2 - 0.01))  # half the stationary variance of the chain
+    assert float(report.excess_risk.value) == pytest.approx(risk)
+    found = {each.name: (float(each.bound), float(each.ratio), each.status) for each in report.bounds}
+    assert found == {
+        "trivial": (pytest.approx(1.01), pytest.approx(1.01 / risk), "supported"),
+        "mended": (pytest.approx(0.505), pytest.approx(0.505 / risk), "supported"),
+        "draft": (pytest.approx(1.01 / 300), pytest.approx(1.01 / 300 / risk), "unsupported"),
+    }
+    assert float(report.risk_curve[0].value) == pytest.approx(0.05)
+    assert [path.name for path in report.files] == ["report.html", "draft.tex", "mended.tex", "problem.toml"]
+    assert sgld_theory.load_problem(report.files[-1]) == report.problem
+
+
+def test_the_terminal_and_json_say_the_same(report):
+    text = terminal.plain(output.view(report))
+    assert all(
+        part in text for part in ("Measurement contradicts (3)", "0.003367", "Constants in doubt: C0, C1")
+    )
+    stored = json.loads(json.dumps(data.report_data(report)))
+    assert [each["audit"]["outcome"] for each in stored["derivations"]] == ["failed", "ok"]
+    assert float(stored["derivations"][1]["bound"]["bound"]) == pytest.approx(0.505)
+
+
+def test_the_page_needs_nothing_else_and_users_text_stays_text(page, report, awkward):
+    assert [event for event in page.events if not event.startswith("data:")] == [report.files[0].as_uri()]
+    assert awkward in page.inner_text("main")
+    assert page.locator("script").count() == 1
+    assert page.locator("math math, math p, math a").count() == 0
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+    assert report.command in page.inner_text("pre")
+    assert "--seed 7" in report.command
+
+
+def test_each_link_leads_to_one_place(page):
+    targets = page.evaluate("[...document.querySelectorAll('a')].map(a => a.getAttribute('href').slice(1))")
+    names = page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
+    assert set(targets) <= set(names)
+    assert len(names) == len(set(names))
+
+
+def test_a_node_leads_to_its_counterexample(page):
+    node = page.locator("svg a.bad").first
+    assert "✗ unsupported" in node.text_content()
+    node.click()
+    opened = page.locator("details:target")
+    assert "Counterexample" in opened.inner_text()
+    assert opened.locator("math").first.bounding_box()["height"] > 0
+
+
+@pytest.mark.parametrize("width", [360, 1400])
+def test_the_page_fits_the_window(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.evaluate("document.querySelectorAll('details').forEach(each => { each.open = true; })")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_plots_hold_the_figures(report):
+    *_, measured = sgld_theory.plot(report).axes[-1].lines
+    assert 10 ** measured.get_ydata()[-1] == pytest.approx(float(report.excess_risk.value))
+    verification = report.studies[1].verification
+    bars = sgld_theory.plot(verification).axes[0].patches
+    assert [10 ** -bar.get_width() for bar in bars] == pytest.approx(
+        [float(c.ratio) for c in verification.checks]
+    )
+
+
+def test_a_bound_beyond_a_doubles_range_is_drawn(draft, tmp_path):
+    paper = draft.variant("huge")
+    paper.redefine("C0", sgld_theory.exp(10**4 * paper["beta"]) * (1 + paper["M"]))
+    found = sgld_theory.report(paper, problem=EXAMPLES / "cold_gaussian.toml", output=tmp_path)
+    assert found.bounds[0].bound > mpmath.exp(10**6)
+    assert "10<sup>434294</sup>" in found.files[0].read_text(encoding="utf-8")
+    assert len(sgld_theory.plot(found).axes) == 2
+
+
+def test_a_derivation_that_does_not_apply_and_a_chain_that_diverges_say_why(mended, tmp_path):
+    paper = mended.variant("cautious")
+    with paper.amend("Theorem 3", hypotheses=[paper["beta"] <= 1]):
+        pass
+    problem = sgld_theory.load_problem(EXAMPLES / "cold_gaussian.toml").replace(eta=3)
+    html = sgld_theory.report(paper, problem=problem, output=tmp_path).files[0].read_text(encoding="utf-8")
+    assert "cautious gives no bound here: (3) needs beta &lt;= 1, but beta = 100" in html
+    assert "No excess risk is measured" in html
+
+
+def test_bad_input_is_refused_before_any_work(draft, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="it is a file"):
+        sgld_theory.report(draft, output=tmp_path / "file")
+    with pytest.raises(InputError, match="two derivations are named draft"):
+        sgld_theory.report(draft, draft, output=tmp_path)
