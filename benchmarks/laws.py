@@ -1,4 +1,4 @@
-"""Times the measurement of the whole vocabulary, and counts how often a grid's interval misses a closed form."""
+"""Times measuring the whole vocabulary, and counts how often a grid misses a closed form."""
 
 import math
 import os

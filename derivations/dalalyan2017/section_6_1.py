@@ -75,10 +75,13 @@ with paper.result(
             given=[guard],
         )
         start_term, step_term = rate**K * W0, factor * root
+        constant = theorem.derive(
+            f"Section 6.1: the constant in ({case})", step_error / (1 - rate) <= step_term, given=[guard]
+        )
         claim = theorem.derive(
             f"Theorem 1({case})",
             distance(K) <= start_term + step_term,
-            [substituted],
+            [substituted, constant],
             given=[guard],
             section="2",
         )

@@ -46,19 +46,23 @@ with paper.result(
         "Lemma 1: strong convexity", U >= m * D, because="(1), first line, and Cauchy–Schwarz"
     )
     smooth = lemma.cite("Lemma 1: smoothness", U <= M * D, because="(1), second line")
-    short = lemma.derive(
-        "Lemma 1: short step",
-        moved**2 <= (1 - h * m) ** 2 * D**2,
-        [bounded, convex],
-        given=[short_step],
-    )
-    long = lemma.derive(
-        "Lemma 1: long step",
-        moved**2 <= (h * M - 1) ** 2 * D**2,
-        [bounded, smooth],
-        given=[long_step],
-    )
-    contraction = lemma.cases("(14)", moved <= gamma * D, [short, long], section="6")
+    weight, branches = h * (h - 2 / (m + M)), []
+    for name, guard, slope_bound, constant, rate in [
+        ("short", short_step, convex, m, 1 - h * m),
+        ("long", long_step, smooth, M, h * M - 1),
+    ]:
+        weighted = lemma.derive(
+            f"Lemma 1: {name} step, the term in U",
+            weight * U**2 <= weight * (constant * D) ** 2,
+            [slope_bound],
+            given=[guard],
+        )
+        branches.append(
+            lemma.derive(
+                f"Lemma 1: {name} step", moved**2 <= rate**2 * D**2, [bounded, weighted], given=[guard]
+            )
+        )
+    contraction = lemma.cases("(14)", moved <= gamma * D, branches, section="6")
 
 slope = paper.quantity(
     "slope", r"\int\|\nabla f\|_2^2\,d\pi", at_least=0, means=beta**2 * means.gibbs_gradient_moment()

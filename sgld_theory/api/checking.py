@@ -27,7 +27,9 @@ def bound(
     from sgld_theory.checks import binding, settings
 
     paper = load_derivation(derivation)
-    return binding.best_bound(paper, None if problem is None else _problem(problem), settings.read(set or {}))
+    return binding.best_bound(
+        paper, None if problem is None else as_problem(problem), settings.read(set or {})
+    )
 
 
 def verify(
@@ -48,7 +50,7 @@ def verify(
 
     return verify(
         load_derivation(derivation),
-        _problem(problem),
+        as_problem(problem),
         method=method,
         chains=chains,
         seed=seed,
@@ -88,7 +90,7 @@ def mutate(
     return mutate(load_derivation(derivation), seed, timeout, progress)
 
 
-def _problem(source: ProblemLike) -> Problem:
+def as_problem(source: ProblemLike) -> Problem:
     from sgld_theory.langevin.problem import Problem, load_problem
 
     return source if isinstance(source, Problem) else load_problem(source)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from sgld_theory.display import Displayed
 from sgld_theory.proof.bound import Bound, Value
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class CertifiedBound(Bound):
 class Check:
     """One statement on one problem, in its worst case. It reads `measured relation bound`.
 
-    `measured` is the side with the quantities, or the smaller if both have some. A skipped row has no numbers.
+    `measured` is the side with the quantities, or the smaller if both have some. Skipped rows lack numbers.
     """
 
     ref: str  # the result's
@@ -56,7 +57,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Displayed):
     derivation: Derivation
     problem: Problem
     checks: tuple[Check, ...]
@@ -75,6 +76,7 @@ class Verification:
     false_alarm: float  # the chance that sampling error causes any false "violated"
     backend: str | None  # the sampler's, if one ran
     notes: tuple[str, ...] = ()
+    unmeasurable: Mapping[str, str] = field(default_factory=dict)  # statements with no row, and why
 
     @property
     def violations(self) -> tuple[Check, ...]:
@@ -103,7 +105,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class SweepSummary:
+class SweepSummary(Displayed):
     derivation: Derivation
     draws: int
     seed: int
@@ -134,7 +136,10 @@ class Mutant:
     still_proved: bool
     refuted_step: str = ""  # the label of a step that the audit now fails
     violated_step: str = ""  # the label of a step that measurement now violates
-    undecided: tuple[str, ...] = ()  # the affected steps that the prover left unknown
+    undecided: tuple[str, ...] = ()  # the affected steps that the prover left unknown, or that failed already
+    weaker: bool = (
+        False  # it passes the audit, and is proved to follow from the original, so it shows no slack
+    )
 
     @property
     def status(self) -> Literal["caught", "still proved", "on trust", "unknown"]:
@@ -146,7 +151,7 @@ class Mutant:
 
 
 @dataclass(frozen=True)
-class Mutation:
+class Mutation(Displayed):
     derivation: Derivation
     mutants: tuple[Mutant, ...]
     problems: int  # the size of the pool that was measured

@@ -68,7 +68,7 @@ def applied(derivation: Derivation, problem: Problem, settings: Mapping[str, Val
             fields[_FIELDS[meaning]] = rational
         elif meaning in _CONSTANTS and rational is not None:
             constants[_CONSTANTS[meaning]] = rational
-        elif meaning in _FIELDS or meaning == "dissipativity":
+        elif meaning in _FIELDS or (meaning in _CONSTANTS and not _is_far_and_safe(meaning, value)):
             raise InputError(f"{name} is beyond the range that a problem can have")
         elif meaning not in _CONSTANTS:
             raise InputError(f"{name} is the problem's {meaning}: change the problem, or leave it out")
@@ -79,6 +79,11 @@ def is_unchecked(derivation: Derivation, name: str, value: Value) -> bool:
     """Whether a setting stands for something in the problem, and yet `applied` could not put it there."""
     symbol = derivation.symbols[name]
     return symbol.kind == "quantity" or (symbol.means is not None and _rational(value) is None)
+
+
+def _is_far_and_safe(meaning: str, value: Value) -> bool:
+    """Whether a value of extreme size errs toward a weaker bound."""
+    return meaning != "dissipativity" and (0 < value < 1 if meaning == "spectral_gap" else value > 1)
 
 
 def _number(name: str, value: object) -> Value:

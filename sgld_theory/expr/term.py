@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
 
 TermLike: TypeAlias = "Term | int | Fraction"
@@ -28,7 +29,7 @@ def _comparison(op: str) -> Callable[[Term, TermLike], Relation]:
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
-class Term:
+class Term(Displayed):
     """A real-valued formula. `==` compares written forms; `Eq` states an equation.
 
     `op` is one of:
@@ -43,6 +44,7 @@ class Term:
     name: str = ""
     value: Fraction = Fraction(0)
     _hash: int = field(init=False)
+    _names: frozenset[str] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_hash", hash(self._key()))
@@ -102,13 +104,16 @@ class Term:
 
     def names(self) -> frozenset[str]:
         """The names of the free variables."""
-        free: dict[Term, frozenset[str]] = {}
-        for term in self.subterms():
-            parts = [free[arg] for arg in term.args]
-            if term.op == "integral":
-                parts[:2] = [parts[0] - parts[1]]
-            free[term] = frozenset([term.name]) if term.op == "variable" else frozenset().union(*parts)
-        return free[self]
+        if self._names is None:
+            free: dict[Term, frozenset[str]] = {}
+            for term in self.subterms():
+                parts = [free[arg] for arg in term.args]
+                if term.op == "integral":
+                    parts[:2] = [parts[0] - parts[1]]
+                free[term] = frozenset([term.name]) if term.op == "variable" else frozenset().union(*parts)
+            object.__setattr__(self, "_names", free[self])
+            return free[self]
+        return self._names
 
     def rewrite(self, rule: Callable[[Term], Term]) -> Term:
         """Apply `rule` to every sub-term, from the leaves up."""
@@ -137,7 +142,7 @@ _NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!=", "!=": "=="}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Relation:
+class Relation(Displayed):
     """`left op right`, where `op` is one of <=, <, >=, >, == and !=."""
 
     left: Term

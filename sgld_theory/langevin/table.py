@@ -21,7 +21,7 @@ MAX_FILE_BYTES = 30_000_000
 
 _NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?")
 _WHOLE = re.compile(r"[0-9]+([.,]0*)?")
-_GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
+_GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|index|row|rownames|#|no\.?|unnamed: 0)|.*[a-z](ID|Id)"
 )
@@ -98,7 +98,9 @@ def _rows(text: str, notes: list[str]) -> tuple[list[_Row], str]:
         clevercsv.Detector().detect("\n".join(lines), delimiters=[",", ";", "\t", "|"]) if lines else None
     )
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     rows, empty, size = list[_Row](), [], 0
     try:
         for raw in reader:
@@ -132,7 +134,7 @@ def _header(rows: list[_Row], label: str | None, notes: list[str]) -> tuple[list
     named = None if label is None or _NUMBER.fullmatch(label) else _fold(label)
     header = None
     for i, (_, cells) in enumerate(rows):
-        numeric = any(map(_NUMBER.fullmatch, cells))
+        numeric = any(map(_NUMBER.fullmatch, cells)) or all(cell.casefold() in _MISSING for cell in cells)
         if len(cells) > 1 and named in [_fold(cell) for cell in cells]:
             header = i
             break
@@ -205,7 +207,8 @@ def _is_feature(names: list[str], rows: list[_Row], j: int, notes: list[str]) ->
 def _numbers(
     rows: list[_Row], columns: list[int], titles: list[str], delimiter: str, notes: list[str]
 ) -> Array:
-    comma, point, plain_comma, values = "", "", delimiter == ";", []
+    marks: dict[str, str] = {}  # where each is first seen
+    decimal, values = {"," if delimiter == ";" else "."}, []  # the marks known not to group thousands
     for line, cells in rows:
         for j in columns:
             cell = cells[j]
@@ -218,20 +221,20 @@ def _numbers(
                     f"line {line}, {titles[j]}: {shown(cell)} is not a plain number"
                     " (a column that is no feature belongs under label or ignore)"
                 )
-            if "," in cell:
-                comma = comma or f"line {line}, {titles[j]} has {shown(cell)}"
-                plain_comma = plain_comma or not _GROUPED.fullmatch(cell)
-            elif "." in cell and not point:
-                point = f"line {line}, {titles[j]} has {shown(cell)}"
+            if mark := "," if "," in cell else "." if "." in cell else "":
+                if mark not in marks:
+                    marks[mark] = f"line {line}, {titles[j]} has {shown(cell)}"
+                if mark not in decimal and not _GROUPED.fullmatch(cell):
+                    decimal.add(mark)
             values.append(float(cell.replace(",", ".").replace("−", "-")))
             if abs(values[-1]) > fields.MAX_COORDINATE:
                 raise InputError(f"line {line}, {titles[j]}: {shown(cell)} passes ±{fields.MAX_COORDINATE}")
-    if comma and (point or not plain_comma):
-        mixed = f" and {point}" if point else ""
+    if len(marks) > 1 or set(marks) - decimal:
         raise InputError(
-            f"{comma}{mixed}, so a mark could be decimal or for thousands: use decimal points alone"
+            f"{' and '.join(marks.values())}, so a mark could be decimal or for thousands:"
+            " save the file with decimal points, commas between cells, and no marks for thousands"
         )
-    if comma:
+    if "," in marks:
         notes.append("read commas as decimal marks")
     return np.array(values).reshape(len(rows), len(columns))
 

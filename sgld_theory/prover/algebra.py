@@ -45,6 +45,11 @@ class Atom(str):
         self.names = frozenset([name] if kind == "variable" else []).union(*(arg.names for arg in args))
         return self
 
+    def power(self, n: Exponent) -> Term:
+        if self.kind == "exp" and self.names:
+            return apply("exp", (self.args[0] * constant(n)).term)
+        return self.term if n == 1 else apply("sqrt", self.term) if 2 * n == 1 else self.term**n
+
     @cached_property
     def term(self) -> Term:
         args = [arg.term for arg in self.args]
@@ -138,15 +143,16 @@ class Poly:
     def term(self) -> Term:
         total = None
         for monomial, c in sorted(self, key=lambda item: (item[1] < 0, item[0])):
-            factors = [_raised(atom.term, n) for atom, n in monomial]
-            size = [number(fraction(abs(c)))] if abs(c) != 1 or not factors else []
-            part = reduce(mul, size + factors)
+            above = [number(int(abs(c.p)))] * (abs(c.p) != 1) + [
+                a.power(n) for a, n in monomial if n > 0 or a.kind == "exp"
+            ]
+            below = [number(int(c.q))] * (c.q != 1) + [
+                a.power(-n) for a, n in monomial if n < 0 and a.kind != "exp"
+            ]
+            part = reduce(mul, above or [number(1)])
+            part = part / reduce(mul, below) if below else part
             total = (part if c > 0 else -part) if total is None else total + part if c > 0 else total - part
         return number(0) if total is None else total
-
-
-def _raised(term: Term, n: Exponent) -> Term:
-    return term if n == 1 else apply("sqrt", term) if 2 * n == 1 else term**n
 
 
 def fraction(value: fmpq) -> Fraction:

@@ -1,13 +1,14 @@
 """The steps of a proof as lines to read. The export of its solver queries."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sgld_theory.prover import signs
-from sgld_theory.prover.algebra import Poly
+from sgld_theory.prover.algebra import ONE, Poly
 from sgld_theory.prover.context import Step
 from sgld_theory.prover.rules import FRESH
 
-_WIDTH, _LINES = 160, 40
+_WIDTH, _LINES = 120, 30
 
 
 def queries(steps: Sequence[Step]) -> tuple[str, ...]:
@@ -16,20 +17,41 @@ def queries(steps: Sequence[Step]) -> tuple[str, ...]:
 
 
 def lines(steps: Sequence[Step]) -> tuple[str, ...]:
-    text = [line.replace(FRESH, "ξ") for line in _lines(steps)]
+    text = [line.replace(FRESH, "ξ") for line in _lines(_needed(steps, set()))]
     if len(text) > _LINES:
         text[: 1 - _LINES] = [f"({len(text) + 1 - _LINES} earlier steps are not shown.)"]
     return tuple(text)
 
 
+def _needed(steps: Sequence[Step], wanted: set[Poly], closed: bool = False) -> list[Step]:
+    """Drop the steps that the search made in vain. In a `closed` branch, the last step is the contradiction."""
+    kept: list[Step] = []
+    for step in reversed(steps):
+        if (
+            step.rule in ("goal", "case", "name")
+            or step.poly.monic[1] in wanted
+            or (closed and not kept)
+            or not step.signs
+        ):
+            wanted |= {p.monic[1] for p in (step.poly, *step.uses)}
+            for atom in (atom for p in (step.poly, *step.uses) for atom in p.atoms if atom.kind == "log"):
+                wanted.add((atom.args[0] - ONE).monic[1])
+            contradictory = step.rule in ("suppose", "descend", "minimise")
+            inner = step.inner if step.rule == "solver" else tuple(_needed(step.inner, wanted, contradictory))
+            kept.append(replace(step, inner=inner))
+    return kept[::-1]
+
+
 def _lines(steps: Sequence[Step]) -> Iterator[str]:
-    for before, step in zip([Step(""), *steps], steps, strict=False):
+    for step in steps:
         fact = _relation(step.poly, step.signs)
         inner = ["  " + line for line in _lines(step.inner)]
         match step.rule:
-            case "goal" if before.rule != "suppose" and step.signs:
-                yield f"The claim reduces to {fact}" + (
-                    ", which is shown." if before.rule else ", which is plain."
+            case "goal" if step.signs and not step.poly:
+                yield "The two sides have the same normal form."
+            case "goal" if step.signs:
+                yield f"Rearranged, the claim is {fact}" + (
+                    ", as shown." if len(steps) > 1 else ", which is plain."
                 )
             case "goal" if not step.signs:
                 yield "These assumptions cannot all hold."
@@ -39,8 +61,8 @@ def _lines(steps: Sequence[Step]) -> Iterator[str]:
                     for p in dict.fromkeys(step.uses)
                     if len(p) > 1 and p.monic[1] != step.poly.monic[1]
                 ]
-                if len(parts) > 1:
-                    yield f"{fact}, by the signs of {' and '.join(parts)}."
+                if len(parts) > 1 or step is steps[-1]:
+                    yield f"{fact}, by the sign{'s' * (len(parts) != 1)} of {' and '.join(parts) or 'its terms'}."
             case "name":
                 yield f"Write {step.note[:_WIDTH]}{'…' if len(step.note) > _WIDTH else '.'}"
             case "integer":
@@ -48,7 +70,7 @@ def _lines(steps: Sequence[Step]) -> Iterator[str]:
             case "cases":
                 yield from (*_lines(step.inner), f"In both cases, {fact}.")
             case "case":
-                yield from (f"In the case {fact}:", *inner)
+                yield from (f"In the case {fact}:", *inner) if inner else [f"The case {fact} is plain."]
             case "suppose" if [inside.rule for inside in step.inner] == ["solver"]:
                 yield f"{fact}, by real arithmetic (z3){_lemmas(step.inner[0])}."
             case "suppose" if inner:
@@ -67,7 +89,7 @@ def _lines(steps: Sequence[Step]) -> Iterator[str]:
                     f"By the mean value theorem, {f}, as a function of {x}, {event} {place}. But there:",
                     *inner,
                 )
-            case "goal" | "suppose" | "aside":
+            case "goal" | "suppose" | "aside" | "rewrite":
                 pass
             case _:
                 yield f"{fact}, as {step.rule}."

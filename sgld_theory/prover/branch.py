@@ -130,6 +130,7 @@ class Branch:
     denies: bool = False  # it supposes that a goal fails, which its points ignore
     extra: list[Poly] = field(default_factory=list)  # consequences that are worth using
     tried: dict[object, int] = field(default_factory=dict)
+    models: dict[Poly, dict[str, Fraction]] = field(default_factory=dict)
     _facts: dict[Poly, None] = field(default_factory=dict)
     _read: set[Poly] = field(default_factory=set)
 
@@ -140,8 +141,9 @@ class Branch:
             atom.args
         )
 
-    def hint(self, point: dict[str, Fraction]) -> None:
-        """Keep a solver's model, which may be near a counterexample."""
+    def hint(self, p: Poly, point: dict[str, Fraction]) -> None:
+        """Keep the solver's model against p. It may be near a counterexample, or suggest cases."""
+        self.models[p] = point
         self.budget.hints.append(point)
 
     def knows(self, p: Poly, wanted: int) -> bool:

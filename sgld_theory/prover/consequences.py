@@ -12,7 +12,9 @@ from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 
 
 def settle(branch: Branch) -> None:
-    while fresh := [fact for fact in branch.facts() if not _settled(branch, fact)]:
+    while not branch.context.contradictory and (
+        fresh := [f for f in branch.facts() if not _settled(branch, f)]
+    ):
         for fact in fresh:
             branch.tried["settled", fact] = 0
             for draw in _signs, _rounded, _split, _logarithms:

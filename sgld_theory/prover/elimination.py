@@ -66,7 +66,7 @@ def eliminate(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
     branch.tried[key] = path.effort
     branch.budget.spend(1 + len(p) / 20)
     path = replace(path, depth=path.depth + 1)
-    for tactic in _factors, _known_bounds, _monotone, _small, _guessed_bounds:
+    for tactic in _factors, _known_bounds, _monotone, _square, _small, _guessed_bounds:
         with suppress(Unproved):
             if (outcome := tactic(branch, p, wanted, path)) is not None:
                 return outcome and branch.knows(p, wanted)
@@ -209,6 +209,31 @@ def exp_splits(p: Poly) -> Iterator[tuple[Poly, Poly]]:
     if len(groups) == 2:
         first, second = map(Poly, groups.values())
         yield from ((first, -second), (second, -first))
+
+
+def _square(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | None:
+    """a*y^2 + b*y + c >= 0 if a, c and 4*a*c - b^2 are not negative."""
+    context = branch.context
+    for x in p.atoms if wanted != NULL and len(p) <= 80 else ():
+        parts, step = coefficients(p, x), unit(p, x, *coefficients(p, x))
+        if x.kind != "variable" or set(parts) != {0, step, 2 * step}:
+            continue
+        y, (c, b, a) = raised(x, step), (parts[n * step] for n in range(3))
+        if any(branch.doubts(q, NONNEGATIVE) for q in (a, c)) or branch.doubts(
+            rest := (a * c).scaled(4) - b * b, NONNEGATIVE
+        ):
+            continue
+        if not (eliminate(branch, a, NONNEGATIVE, path) and eliminate(branch, rest, wanted, path)):
+            return None
+        if eliminate(branch, a, POSITIVE, path) if not branch.cloud.signs(a) & NULL else False:
+            context.combine(p, [[root := (a * y).scaled(2) + b, root], [rest]], scale=a.scaled(4))
+        elif eliminate(branch, c, NONNEGATIVE, path):  # p and its mirror image have a sum and product >= 0
+            denial, mirror, gap = context.suppose(p, NEGATIVE), p - (b * y).scaled(2), a * y * y - c
+            denial.combine(mirror, [[constant(2), a, y, y], [constant(2), c], [-p]])
+            denial.combine(p, [[gap, gap], [y, y, rest]], scale=mirror)
+            context.close(denial)
+        return branch.knows(p, wanted) or None
+    return None
 
 
 def _small(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | None:

@@ -10,7 +10,7 @@ import numpy as np
 from sgld_theory.expr.term import Relation, Term
 
 Array: TypeAlias = Any
-_TOLERANCE = 1e-11
+_TOLERANCE = 1e-13
 _OPERATIONS: dict[str, Any] = {
     "add": np.add,
     "sub": np.subtract,

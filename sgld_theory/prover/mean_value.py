@@ -80,7 +80,7 @@ def _plans(branch: Branch, p: Poly, depth: int) -> Iterator[_Plan]:
                 path = [
                     branch.cloud.moved(x.name, begin + s * (end - begin))(f) for s in (0, 0.03, 0.3, 0.7, 1)
                 ]
-                if np.isfinite(path[0][0]).mean() > 0.5 and not seen(*path[0]) & NEGATIVE:
+                if 2 * np.isfinite(path[0][0]).sum() >= branch.cloud.count and not seen(*path[0]) & NEGATIVE:
                     rising = not any(seen(b[0] - a[0], a[1] + b[1]) & NEGATIVE for a, b in pairwise(path))
                     shape = slope or f
                     cost = (

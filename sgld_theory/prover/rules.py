@@ -32,7 +32,7 @@ def apply(context: Context, lemma: Lemma, **values: Poly) -> Poly:
     pairs = zip(lemma.signs, _EACH, strict=True)
     possible = [(s, t) for s, t in pairs if s & context.sign(term) and t & context.sign(pivot)]
     for p, allowed in (term, sum({s for s, _ in possible})), (pivot, sum({t for _, t in possible})):
-        context.learn(p, allowed, Step(lemma.name, p, allowed))
+        context.learn(p, allowed, Step(lemma.name, p, allowed, (term, pivot)))
     return term
 
 
@@ -42,8 +42,8 @@ def rewrite(context: Context, p: Poly, values: Mapping[Atom, Poly]) -> Poly:
     for atom, value in values.items():
         context.require(raised(atom) - value, NULL)
     q = substitute(context, p, values)
-    context.learn(q, context.sign(p))
-    context.learn(p, context.sign(q))
+    context.learn(q, context.sign(p), Step("rewrite", q, context.sign(p), (p,)))
+    context.learn(p, context.sign(q), Step("rewrite", p, context.sign(q), (q,)))
     return q
 
 

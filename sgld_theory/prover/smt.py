@@ -187,4 +187,4 @@ def _term_signs(context: Context, lemma: Lemma, pivot: Poly) -> int:
 
 
 def _comment(atom: Atom, n: Exponent) -> str:
-    return ascii(str(atom.term if n == 1 else atom.term**n)[:100])[1:-1]
+    return ascii(str(atom.power(n))[:100])[1:-1]

@@ -54,15 +54,22 @@ def by_solver(branch: Branch, p: Poly, wanted: int, effort: int, local: bool = F
                 candidates[tier] = _candidates(branch, tiers[tier], effort)
             more = _violated(model, candidates[tier], uses)
             if tier == len(tiers) - 1:
-                branch.hint(model.point())
+                branch.hint(p, model.point())
                 more += list(_lines(model))[:3] if effort and (not more or len(uses) > 6) else []
         if not more and tier == len(tiers) - 1:
             break
         uses += more
         tier = min(tier + (not more or len(uses) > 2), len(tiers) - 1)
-    if child.contradictory:
-        branch.context.close(child)
-    return child.contradictory
+    if not child.contradictory:
+        return False
+    for use in uses[:-1][:8]:  # a proof reads better without the lemmas that it does not need
+        fewer, trial = [other for other in uses if other is not use], branch.context.suppose(p, ANY & ~wanted)
+        if contradict(trial, tiers[tier], fewer, branch.budget.solver, _WORK[0] // 4) is None:
+            if not trial.contradictory:
+                break
+            child, uses = trial, fewer
+    branch.context.close(child)
+    return True
 
 
 def _superseded(branch: Branch, fact: Poly, p: Poly) -> bool:
@@ -145,10 +152,15 @@ def _exponents(branch: Branch, facts: list[Poly]) -> list[Poly]:
         parts = _exp_parts(fact)
         found += [x - y for x, y in combinations(parts[:5], 2)]
     own = [atom.args[0] if atom.kind == "exp" else raised(atom) for atom in sorted(atoms)]
-    logs = [x for x in dict.fromkeys(found + own) if x]
+    logs = _up_to_sign(found + own)
+    constants = [raised(atom) for atom in sorted(inside(*facts)) if atom.kind == "log" and not atom.names]
     found += own + [x - y for x, y in combinations(logs[:7], 2)]
-    unique = {frozenset((x, -x)): x for x in found if x.names}
-    return list(unique.values())[:24]
+    found += [x + c.scaled(side) for x in own for c in constants[:1] for side in (1, -1)]
+    return _up_to_sign(found)[:24]
+
+
+def _up_to_sign(polys: list[Poly]) -> list[Poly]:
+    return list({frozenset((x, -x)): x for x in polys if x.names}.values())
 
 
 def _exp_parts(p: Poly) -> list[Poly]:
@@ -164,7 +176,7 @@ def _candidates(branch: Branch, facts: list[Poly], effort: int) -> list[tuple[in
     found = []
     for place, x in enumerate(_exponents(branch, facts)):
         half = x * constant(Fraction(1, 2))
-        options = [(lemmas.EXP_RISES, x, 0), (lemmas.TANGENT, x, 1), (lemmas.TANGENT, -x, 1)]
+        options = [(lemmas.TANGENT, x, 0), (lemmas.TANGENT, -x, 0), (lemmas.EXP_RISES, x, 0)]
         if effort and place < 6:
             options += [
                 (lemmas.PADE[1], x, 4),

@@ -14,7 +14,7 @@ from sgld_theory.prover.core import Approach, Witness
 from sgld_theory.prover.relevance import idle_parts, in_order, needed_definitions, relevant
 from sgld_theory.prover.schedule import definitions, names_of
 from sgld_theory.prover.tactics import Search
-from sgld_theory.prover.witness import Region, breaking, climb, extremes, sampled
+from sgld_theory.prover.witness import Region, breaking, climb, excess, extremes, sampled
 
 _WORK = (200, 1200, 2500)  # for each effort
 
@@ -148,7 +148,17 @@ class Job:
         if not self.guided:
             return Cloud({}, 0)
         sample = sampled(replace(self.asked, relations=self.claim.assume + more))[1]
-        return Cloud(sample.columns, len(sample))
+        # A point that seems to break the goal is an artefact of rounding, or no proof will be found anyway.
+        artefacts = (
+            excess(self.claim.goal, sample) > 1e-12
+            if self.claim.goal != core.FALSE
+            else np.zeros(len(sample), bool)
+        )
+        return (
+            Cloud(sample.columns, len(sample)).where(~artefacts)
+            if 0 < artefacts.sum() < 0.1 * len(sample)
+            else Cloud(sample.columns, len(sample))
+        )
 
     @cached_property
     def _parts(self) -> dict[Term, str]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from math import floor
 
 from sgld_theory.expr.term import Relation
 from sgld_theory.prover import lemmas, rules
-from sgld_theory.prover.algebra import Atom, Poly, Unproved, constant, factor
+from sgld_theory.prover.algebra import Atom, Poly, Unproved, constant, factor, raised, unknown
 from sgld_theory.prover.branch import Branch, Budget, Cloud
 from sgld_theory.prover.consequences import settle
 from sgld_theory.prover.context import Context
 from sgld_theory.prover.elimination import Path, eliminate, exp_splits
 from sgld_theory.prover.mean_value import by_calculus
 from sgld_theory.prover.moves import as_move
-from sgld_theory.prover.normal import log
+from sgld_theory.prover.normal import log, power
 from sgld_theory.prover.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE
 from sgld_theory.prover.solving import by_solver, inside
 
@@ -75,6 +78,7 @@ class Search:
             lambda: by_solver(branch, p, wanted, 0),
             lambda: effort and depth < 5 and self._by_cases(branch, p, wanted, effort, depth),
             lambda: effort and depth < 5 and self._reduced(branch, p, wanted, effort, depth),
+            lambda: effort and not depth and self._constrained(branch, p, wanted, effort),
             lambda: effort and by_solver(branch, p, wanted, 1),
             lambda: effort and depth < 4 and by_calculus(self, branch, p, wanted, effort, depth),
             lambda: effort > 1 and depth < 2 and by_solver(branch, p, wanted, 2),
@@ -107,8 +111,28 @@ class Search:
             rules.rewrite(context, p, values)
         return True
 
+    def _constrained(self, branch: Branch, p: Poly, wanted: int, effort: int) -> bool:
+        """Solve an equation for a variable, and put the result inside roots, exps and logs."""
+        context, buried = branch.context, {name for atom in p.atoms if atom.args for name in atom.names}
+        for fact in branch.facts():
+            for x in sorted(fact.atoms, key=branch.rank, reverse=True) if context.sign(fact) == NULL else ():
+                move = as_move(fact, x) if x.kind == "variable" and x.name in buried else None
+                if (
+                    move
+                    and move.degree == 1
+                    and fact.names <= p.names
+                    and x.name not in move.rest.names | move.slope.names
+                ):
+                    values = {x: -move.rest * power(context, move.slope, -1)}
+                    for other in [raised(x), *(other for other in branch.facts() if x in other.atoms)]:
+                        branch.extra.append(rules.rewrite(context, other, values))
+                    if self.show(branch, rules.rewrite(context, p, values), wanted, effort, 1):
+                        rules.rewrite(context, p, values)
+                    return True
+        return False
+
     def _reduced(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int) -> bool:
-        """Drop the factors whose signs are plain, or take logarithms."""
+        """Drop the factors whose signs are plain, or take logarithms or roots."""
         context = branch.context
         c, least, factors = factor(p)
         lead, hard = Poly([(least, c)]), [f for f, _ in factors if context.sign(f) & NONZERO == NONZERO]
@@ -125,6 +149,16 @@ class Search:
                 if self.show(branch, log(context, above) - log(context, below), wanted, effort, depth + 1):
                     rules.apply(context, lemmas.LOG_RISES, x=above, y=below)
                     return True
+        degree = max((n for monomial in p.terms for atom, n in monomial if atom.kind == "log"), default=1)
+        if len(p) == 2 and degree > 1:
+            above, below = (
+                Poly([term]).scaled(side)
+                for term, side in zip(sorted(p, key=lambda term: term[1] < 0), (1, -1), strict=True)
+            )
+            root = partial(
+                rules.apply, context, lemmas.POWER_RISES, x=above, y=below, r=constant(1 / Fraction(degree))
+            )
+            return self.show(branch, root(), wanted, effort, depth + 1) and bool(root())
         return False
 
     def _by_cases(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int) -> bool:
@@ -158,6 +192,10 @@ def _pivots(branch: Branch, p: Poly) -> Iterator[tuple[Poly, int]]:
                 and context.sign(gap := atom.args[0] - atom.args[1]) & NONZERO == NONZERO
             ):
                 yield gap, NONNEGATIVE
+    model = branch.models.get(p, {})
+    for name in sorted(p.names & context.integers):
+        if model.get(name, 0) % 1 and not any(atom.args for atom in p.atoms):
+            yield unknown(name) - constant(floor(model[name])), POSITIVE
     for fact in related:  # an integer is at its bound, or a step away
         if fact.names <= p.names and context.is_integer(fact) and context.sign(fact) == NONNEGATIVE:
             yield fact, NULL

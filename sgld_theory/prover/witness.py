@@ -89,11 +89,13 @@ def breaking(region: Region, goal: Relation, sample: Sample, tries: int = 3) -> 
     for i in sorted(np.flatnonzero(np.isnan(score)), key=wild.__getitem__)[:1]:
         yield from region.near(sample.point(i), (1, 3, 17))
     for i in sorted(np.flatnonzero(score > 0), key=lambda i: wild[i] - 3 * np.log(score[i]))[:tries]:
-        yield from region.near(_simplified(region, goal, sample.point(i)), (1, 2, 3))
+        yield from region.near(
+            _simplified(region, goal, sample.point(i), min(score[i], 1e-3) / 10), (1, 2, 3)
+        )
         yield from region.near(sample.point(i), (3, 5, 8, 12, 17))
 
 
-def _simplified(region: Region, goal: Relation, point: dict[str, float]) -> dict[str, float]:
+def _simplified(region: Region, goal: Relation, point: dict[str, float], margin: float) -> dict[str, float]:
     """Move coordinates to simple values for as long as the goal still fails."""
 
     def failing(changes: list[dict[int, float]]) -> list[int]:
@@ -101,7 +103,7 @@ def _simplified(region: Region, goal: Relation, point: dict[str, float]) -> dict
         for j, change in enumerate(changes):
             targets[list(change), j] = list(change.values())
         moved = clip(region.stages, region.integers, targets)
-        return list(moved.origin[excess(goal, moved) > 0])
+        return list(moved.origin[excess(goal, moved) > margin])
 
     current = np.array([point[stage.name] for stage in region.stages])
     loose = [i for i, stage in enumerate(region.stages) if all(bound.op != "==" for bound in stage.bounds)]

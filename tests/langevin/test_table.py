@@ -35,6 +35,7 @@ def read(tmp_path):
         (CLEAN, "'benign' as −1 and 'malignant' as +1"),
         ("\ufeff" + CLEAN.replace("\n", "\r\n"), ""),
         (CLEAN.replace(",", "\t"), ""),
+        (CLEAN.replace(",", ";"), ""),
         (CLEAN.replace(",", " , ").replace("kind", "Kind"), ""),
         (CLEAN.replace("\n", ",,\n").replace("-2,", "−2,"), ""),
         (SEMICOLONS, "commas as decimal marks"),
@@ -64,6 +65,8 @@ def test_files_as_people_save_them(read, text, note):
         (CLEAN.replace("4.5", "4,5"), "line 3 has 4 cells"),
         (CLEAN.replace("4.5", '"4,500"'), "decimal or for thousands"),
         (SEMICOLONS.replace("4,5", "4.500"), "decimal or for thousands"),
+        ("x;kind\n1.250;a\n800;b\n", "line 2, column 'x' has '1.250', so a mark"),
+        (CLEAN.replace("malignant", '"malignant'), "cannot be read as CSV"),
         (CLEAN.replace(",malignant", ""), "line 3, column 'kind': the label is missing"),
         (CLEAN.replace("2,benign\n0", "2,bening\n0"), r"has 3: 'bening' \(line 2\)"),
         (CLEAN.replace("kind", "kinds"), "did you mean 'kinds'"),
@@ -85,6 +88,8 @@ def test_files_without_a_header(read):
     body = CLEAN.partition("\n")[2]
     assert read(body, "label = 3").points.tolist() == POINTS
     assert read("0.5\n-1.5\n", "").points.tolist() == [[0.5], [-1.5]]
+    with pytest.raises(InputError, match="line 1, column 1: the value is missing"):
+        read("NA\n0.5\n", "")
     with pytest.raises(InputError, match="header or data"):
         read("0,1\n0.5,1.5\n", "")
 

@@ -93,7 +93,8 @@ class Averager:
         change = np.zeros_like(values)
         for order in orders[1:]:
             coarse, earlier = values, change
-            values, errors = apply(gauss_rule(self.n, chances, order))
+            rule = gauss_rule(self.n, chances, order)
+            values, errors = apply(rule)
             change = np.abs(values - coarse)
             if (change <= TOLERANCE * np.abs(values) + 2 * errors).all():
                 break
@@ -101,7 +102,11 @@ class Averager:
             change = np.maximum(change, earlier)
             if (change > 0.05 * np.abs(values).max()).any():
                 return None
-        return [around(x, e, GRID) for x, e in zip(values, errors + 3 * change, strict=True)]
+        # A node that leaves only a few draws for the other points has no exact rule, at any order.
+        variances = sum(weight * (counts - self.n * chances) ** 2 for weight, counts in rule)
+        defect = np.abs(variances / (self.n * chances * (1 - chances)) - 1).max()
+        errors = errors + 3 * (change + defect * np.abs(values))
+        return [around(x, e, GRID) for x, e in zip(values, errors, strict=True)]
 
     def _by_sampling(self, statistic: Statistic, chances: Array, parts: int) -> list[Measurement]:
         if self.false_alarm is None:

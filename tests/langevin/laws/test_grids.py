@@ -135,3 +135,12 @@ def test_an_average_sees_a_jump_in_the_tail():
 
     (found,) = Averager(1000, 0, None).mean(jump, np.array([0.5, 0.5]), roughness=30, method="grid")
     assert found.low <= 1 + sum(math.comb(1000, j) for j in range(548, 1001)) / 2**1000 <= found.high
+
+
+@pytest.mark.parametrize("n", [5, 8, 12, 20, 40])
+def test_an_average_over_small_data_sets_covers_the_truth(n):
+    def square(shares):
+        return np.array([(shares[1] - shares[2]) ** 2]), np.zeros(1)
+
+    (found,) = Averager(n, 0, None).mean(square, np.full(3, 1 / 3), roughness=0.5, method="grid")
+    assert found.low - 1e-16 <= 2 / (3 * n) <= found.high + 1e-16

@@ -1,0 +1,116 @@
+"""The range of a formula whose inputs are intervals.
+
+Explicit parts are evaluated in balls. A measured interval may be wide, or open at one end, which a ball
+cannot express, so the rest is evaluated on end points, rounded outward.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from typing import Any, TypeAlias
+
+import mpmath
+from mpmath.ctx_iv import MPIntervalContext
+
+from sgld_theory.expr.evaluate import PRECISIONS, Point, Undefined, ball
+from sgld_theory.expr.term import Term
+
+Span: TypeAlias = tuple[Any, Any]  # the two ends, as mpmath numbers
+_Interval: TypeAlias = Any
+
+_BITS = 128
+_FAR = 2**64  # beyond it, exp is only known to be huge or tiny
+_iv = MPIntervalContext()
+_iv.prec = _BITS
+_EVERYTHING = _iv.mpf([-mpmath.inf, mpmath.inf])
+
+
+class Spans:
+    """Formulas at one point. Their explicit parts are evaluated once."""
+
+    def __init__(self, point: Point) -> None:
+        self.point = point
+        self._known: dict[Term, _Interval] = {}
+
+    def of(self, term: Term, inputs: Mapping[str, Span] | None = None) -> Span:
+        """Raises `Undefined` where no value of the inputs gives the term a value."""
+        return _ends(self._interval(term, inputs or {}))
+
+    def _interval(self, term: Term, inputs: Mapping[str, Span]) -> _Interval:
+        if _names(term).isdisjoint(inputs):
+            if term not in self._known:
+                self._known[term] = _explicit(term, self.point)
+            return self._known[term]
+        if term.op == "variable":
+            return _iv.mpf(list(inputs[term.name]))
+        return _apply(term, *(self._interval(arg, inputs) for arg in term.args))
+
+
+@lru_cache(maxsize=2**14)
+def _names(term: Term) -> frozenset[str]:
+    return frozenset([term.name]) if term.op == "variable" else frozenset().union(*map(_names, term.args))
+
+
+def _ends(interval: _Interval) -> Span:
+    low, high = interval._mpi_
+    return mpmath.mp.make_mpf(low), mpmath.mp.make_mpf(high)
+
+
+def _explicit(term: Term, point: Point) -> _Interval:
+    for precision in (_BITS, *PRECISIONS[2:]):
+        value = ball(term, point, precision)
+        if value.is_finite() and (value.rel_accuracy_bits() >= 80 or precision == PRECISIONS[-1]):
+            middle, radius = (_exact(*part.man_exp()) for part in (value.mid(), value.rad()))
+            return middle + radius * _iv.mpf([-1, 1])
+    return _apply(term, *(_explicit(arg, point) for arg in term.args)) if term.args else _EVERYTHING
+
+
+def _exact(mantissa: Any, exponent: Any) -> _Interval:
+    return _iv.mpf(mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(int(mantissa), int(exponent))))
+
+
+def _apply(term: Term, *args: _Interval) -> _Interval:
+    op, x, y = term.op, args[0], args[-1]
+    if op in ("max", "min"):
+        pick = max if op == "max" else min
+        return reduce(lambda u, v: _iv.mpf(list(map(pick, _ends(u), _ends(v)))), args)
+    if op == "mul":
+        return _product(x, y)
+    if op == "div":
+        return _product(x, _reciprocal(term, y))
+    if op == "pow" and (low := _ends(y)[0]) == _ends(y)[1] and mpmath.isint(low) and abs(low) < _FAR:
+        return x ** int(low) if low >= 0 else _reciprocal(term, x ** -int(low))
+    if op == "pow":
+        return _exp(_product(y, _iv.log(_not_negative(term, x))))
+    if op in ("sqrt", "log"):
+        return getattr(_iv, op)(_not_negative(term, x))
+    return {"add": lambda: x + y, "sub": lambda: x - y, "neg": lambda: -x, "abs": lambda: abs(x)}.get(
+        op, lambda: _exp(x) if op == "exp" else _EVERYTHING
+    )()
+
+
+def _product(x: _Interval, y: _Interval) -> _Interval:
+    """An infinite end is not a member, so zero times it is zero."""
+    corners = [(u, v) for u in _ends(x) for v in _ends(y)]
+    lows, highs = (
+        [mpmath.fmul(u, v, prec=_BITS, rounding=way) if u and v else 0 for u, v in corners] for way in "fc"
+    )
+    return _iv.mpf([min(lows), max(highs)])
+
+
+def _reciprocal(term: Term, x: _Interval) -> _Interval:
+    if _ends(x) == (0, 0):
+        raise Undefined(term)
+    return 1 / x
+
+
+def _not_negative(term: Term, x: _Interval) -> _Interval:
+    low, high = _ends(x)
+    if high < 0 or (high == 0 and term.op == "log"):
+        raise Undefined(term)
+    return _iv.mpf([max(low, 0), high])
+
+
+def _exp(x: _Interval) -> _Interval:
+    low, high = _ends(x)
+    low = -mpmath.inf if low < -_FAR else min(low, _FAR)
+    return _iv.exp(_iv.mpf([low, mpmath.inf if high > _FAR else max(high, -_FAR)]))

@@ -1,0 +1,30 @@
+import pytest
+
+from sgld_theory.checks import draws, tight
+from sgld_theory.langevin.certify import certify
+from sgld_theory.langevin.problem import parse_problem
+
+KINDS = draws.GENERAL | tight.TIGHT | {"attained": draws.attained}
+ENDS = {"least": min, "most": max, "simplest": lambda low, high: min(max(0, low), high)}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("end", ENDS)
+def test_the_corners_of_each_kind_are_certified_and_reload(kind, end):
+    problem = KINDS[kind](draws.Dice(ENDS[end]))
+    assert not certify(problem).assumed
+    assert parse_problem(problem.to_toml()) == problem
+
+
+def test_a_draw_depends_on_its_seed_and_index_alone():
+    assert draws.draw(3, 7) == draws.draw(3, 7)
+    assert len({draws.draw(seed, index) for seed in (0, 1) for index in range(20)}) == 40
+
+
+def test_a_sweep_draws_every_kind_oracle_and_range_of_step_size():
+    problems = [draws.draw(0, index) for index in range(300)]
+    assert {problem.name for problem in problems} == set(draws.GENERAL)
+    assert {problem.batch is None for problem in problems} == {True, False}
+    steps = [problem.eta * problem.overrides["m"] for problem in problems if problem.name == "gaussian"]
+    assert min(steps) < 1e-9
+    assert 1.5 < max(steps) < 2
