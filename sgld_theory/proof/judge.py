@@ -69,7 +69,7 @@ class Judge:
         signs = yield from self._signs(relations)
         for stage in self._stages(relations, signs):
             known = [sign for name in self._constants(stage) for sign in signs[name]]
-            (evidence,) = yield [self.claim([*stage, *known])]
+            (evidence,) = yield [replace(self.claim([*stage, *known]), brief=quick)]
             if evidence.verdict in ("proved", "vacuous") or quick:
                 return evidence.verdict, evidence
         if evidence.verdict != "unknown" and (apart := lowering.apart(self.derivation, stage)):
@@ -95,7 +95,7 @@ class Judge:
                 value = derivation.expand(variable(name))
                 own = [each for each in explicit if each.names() <= value.names()]
                 context = {"none": [], "own": own, "all": explicit}[reach]
-                claims.append(self.claim([test(value), *context]))
+                claims.append(replace(self.claim([test(value), *context]), brief=True))
             for name, evidence in zip(names, (yield claims), strict=True):
                 if evidence.verdict == "proved":
                     signs[name] = () if test is tests[2] else (test(variable(name)),)

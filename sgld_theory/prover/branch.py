@@ -150,10 +150,9 @@ class Branch:
         return self.context.contradictory or signs.within(self.context.sign(p), wanted)
 
     def doubts(self, p: Poly, wanted: int) -> bool:
-        """Whether a sample point clearly shows that p has a sign that is not wanted."""
-        return bool(self.cloud.signs(p) & ~wanted & ~NULL) or not (
-            self.denies or self.context.sign(p) & wanted
-        )
+        """Whether a sample point shows that p has a sign that is not wanted. With no point, anything may follow."""
+        excluded = self.cloud.count > 0 and not self.denies and not self.context.sign(p) & wanted
+        return excluded or bool(self.cloud.signs(p) & ~wanted & ~NULL)
 
     def cases(self, p: Poly, pivot: Poly, first: int, show: Callable[[Context], bool]) -> None:
         def work(case: Context) -> None:

@@ -11,13 +11,17 @@ from sgld_theory.expr.term import Relation, Term
 
 @dataclass(frozen=True)
 class Claim:
-    """`goal` holds wherever `assume` does; with `order_in`, up to a factor that is free of those variables."""
+    """`goal` holds wherever `assume` does; with `order_in`, up to a factor that is free of those variables.
+
+    If `brief`, only an easy proof is wanted: no counterexample is sought, and no contradiction.
+    """
 
     goal: Relation
     assume: tuple[Relation, ...] = ()
     integers: frozenset[str] = frozenset()
     order_in: tuple[str, ...] = ()
     ignore_logs: bool = False
+    brief: bool = False
 
     def names(self) -> frozenset[str]:
         return self.goal.names().union(*(relation.names() for relation in self.assume))

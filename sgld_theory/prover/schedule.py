@@ -48,7 +48,7 @@ def definitions(relations: Iterable[Relation]) -> dict[Relation, str]:
 
 @lru_cache(maxsize=64)
 def schedule(
-    relations: tuple[Relation, ...], extra: frozenset[str], look_ahead: bool = False
+    relations: tuple[Relation, ...], integers: frozenset[str], extra: frozenset[str], look_ahead: bool
 ) -> tuple[Stage, ...]:
     """With `look_ahead`, earlier variables are also bounded so as to leave room for later ones."""
     owners = definitions(relations)
@@ -58,7 +58,7 @@ def schedule(
     for relation in relations:
         for name in names_of(relation):
             waiting[name][relation] = None
-    costs = {name: _cost(name, waiting[name], owners) for name in waiting}
+    costs = {name: _cost(name, waiting[name], owners, name in integers) for name in waiting}
     stages, given, room = [], set(relations), 4 * len(relations) if look_ahead else 0
     while costs:
         name = min(costs, key=costs.__getitem__)
@@ -72,7 +72,7 @@ def schedule(
             for other in names_of(relation) - {name}:
                 waiting[other].pop(relation, None) if relation in own else waiting[other].setdefault(relation)
         for other in frozenset().union(*map(names_of, own)) - {name}:
-            costs[other] = _cost(other, waiting[other], owners)
+            costs[other] = _cost(other, waiting[other], owners, other in integers)
     return tuple(reversed(stages))
 
 
@@ -96,7 +96,7 @@ def _implied(bounds: tuple[Bound, ...]) -> list[Relation]:
     return [Relation(high.root, op, low.root) for (low, high), op in zip(pairs, ops, strict=True)]
 
 
-def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str]) -> float:
+def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str], whole: bool) -> float:
     """Roughly, the chance that no value is left for this variable if it is chosen last."""
     cost, bounds = 0.0, []
     for relation in relations:
@@ -108,9 +108,8 @@ def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str])
             cost += 0.01 * (name not in (relation.left.name, relation.right.name))
     equations = sum(bound.op == "==" for bound in bounds)
     if equations:
-        return (
-            cost + 1000 * (equations - 1) + sum(5 if names(b.root) else 0.5 for b in bounds if b.op != "==")
-        )
+        cost += 1000 * (equations - 1) + 500 * whole  # the root of an equation is seldom a whole number
+        return cost + sum(5 if names(b.root) else 0.5 for b in bounds if b.op != "==")
     lower, upper = _sides(bounds)
     moving = [(bool(names(low.root)), bool(names(high.root)), low.root) for low in lower for high in upper]
     return cost + sum(0 if not (a or b) else 1 if root == ZERO else 2 + a * b for a, b, root in moving)

@@ -41,6 +41,8 @@ class Job:
         return Region(self.claim.assume, self.claim.integers, names_of(self.claim.goal))
 
     def decide(self) -> Verdict:
+        if self.claim.brief:
+            return self._glance() or Verdict("unknown", "no proof was found at a glance")
         for verdict in self._attempts():
             if verdict is not None:
                 outranks = {"proved": self.vacuous, "refuted": self.undefined}.get(verdict.verdict)
@@ -49,6 +51,10 @@ class Job:
                     better = outranks() if outranks else None
                 return verdict if better is None else better
         return Verdict("unknown", "no proof or counterexample was found")
+
+    def _glance(self) -> Verdict | None:
+        score = excess(self.claim.goal, sampled(self.asked)[1])
+        return None if (~(score < 1e-9)).sum() > 0.1 * len(score) or (score > 1e-6).any() else self.prove(0)
 
     def _attempts(self) -> Iterator[Verdict | None]:
         region, sample = sampled(self.asked)
@@ -149,16 +155,8 @@ class Job:
             return Cloud({}, 0)
         sample = sampled(replace(self.asked, relations=self.claim.assume + more))[1]
         # A point that seems to break the goal is an artefact of rounding, or no proof will be found anyway.
-        artefacts = (
-            excess(self.claim.goal, sample) > 1e-12
-            if self.claim.goal != core.FALSE
-            else np.zeros(len(sample), bool)
-        )
-        return (
-            Cloud(sample.columns, len(sample)).where(~artefacts)
-            if 0 < artefacts.sum() < 0.1 * len(sample)
-            else Cloud(sample.columns, len(sample))
-        )
+        cloud, artefacts = Cloud(sample.columns, len(sample)), excess(self.claim.goal, sample) > 1e-12
+        return cloud.where(~artefacts) if 0 < artefacts.sum() < 0.1 * len(sample) else cloud
 
     @cached_property
     def _parts(self) -> dict[Term, str]:

@@ -33,7 +33,7 @@ class Region:
 
     @cached_property
     def stages(self) -> tuple[Stage, ...]:
-        return schedule(self.relations, self.extra, self.look_ahead)
+        return schedule(self.relations, self.integers, self.extra, self.look_ahead)
 
     def sample(self, count: int, spread: float = 1.5, seed: int = 0) -> Sample:
         genes = random_genes(len(self.stages), count, spread, np.random.default_rng(seed))

@@ -1,0 +1,100 @@
+"""The labelled claims, and what a verdict carries."""
+
+import json
+from fractions import Fraction
+
+import pytest
+
+from sgld_theory import InputError, prove
+from sgld_theory.api.proving import prove_file
+from sgld_theory.expr.evaluate import COMPARE
+
+
+@pytest.mark.parametrize(("name", "least"), [("corpus", 163), ("fields", 55), ("orders", 35)])
+def test_labelled_claims_get_their_labels(name, least, labelled, as_claim, value):
+    path, rows = labelled(name)
+    verdicts = dict(prove_file(path, timeout=20))
+    decided = [row for row in rows if verdicts[row["id"]].verdict != "unknown"]
+    found = {row["id"]: verdicts[row["id"]].verdict for row in decided}
+    assert found == {row["id"]: "proved" if row["truth"] else "refuted" for row in decided}
+    assert len(decided) >= least
+    assert [row["id"] for row in rows if row["id"].startswith("rrt") and row not in decided] == []
+
+
+def test_claims_as_people_type_them(labelled):
+    path, rows = labelled("typed")
+    verdicts = dict(prove_file(path, timeout=20))
+    assert [row["id"] for row in rows if verdicts[row["id"]].verdict not in row["accept"]] == []
+
+
+def test_a_counterexample_is_small_and_comes_with_both_sides(as_claim, value):
+    row = {"claim": "(M*w + B)^2 <= M^2*w^2 + B^2", "assume": ["M > 0", "B >= 0", "w >= 0"]}
+    verdict, claim = prove(**row), as_claim(row)
+    assert verdict.verdict == "refuted"
+    assert not verdict
+    assert all(isinstance(x, Fraction) and abs(x.numerator) * x.denominator <= 100 for x in verdict.witness.values())
+    assert all(COMPARE[r.op](value(r.left - r.right, verdict.witness), 0) for r in claim.assume)
+    assert verdict.sides == (value(claim.goal.left, verdict.witness), value(claim.goal.right, verdict.witness))
+
+
+def test_a_proof_names_its_rules_and_exports_queries_that_are_unsatisfiable():
+    import z3
+
+    verdict = prove("x/(1 + x) <= log(1 + x)", "x > -1")
+    assert "tangent" in " ".join(verdict.argument)
+    assert verdict.queries
+    for query in verdict.queries:
+        solver = z3.Solver()
+        solver.from_string(query)
+        assert solver.check() == z3.unsat
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "expected"),
+    [
+        ("k^2 >= k", {"integer": "k"}, "proved"),
+        ("k^2 >= k", {}, "refuted"),
+        ("0 <= x^2 <= x", {}, "refuted"),
+        ("1/x <= -5", {"assume": "x >= 0"}, "undefined"),
+        ("x <= 1", {"assume": ["exp(x) < 1 + x"]}, "vacuous"),
+        ("x <= x", {"assume": ["x > 1", "x^2 < 1"]}, "vacuous"),
+        ("d*log(d) <= d", {"assume": "d >= 2", "order_in": "d"}, "refuted"),
+        ("d*log(d) <= d", {"assume": "d >= 2", "order_in": "d", "ignore_logs": True}, "proved"),
+        ("(b + d)^(5/2) <= b*(b + d)^2", {"assume": ["b >= 1", "1 <= d <= b^2"], "order_in": "b,d"}, "proved"),
+    ],
+)
+def test_verdicts(claim, options, expected):
+    assert prove(claim, timeout=20, **options).verdict == expected
+
+
+def test_a_refuted_order_names_the_direction_and_the_missing_power():
+    verdict = prove("(b + d)^(5/2) <= b*(b + d)^2", ["b >= 1", "d >= 1"], order_in="b,d", timeout=20)
+    assert verdict.verdict == "refuted"
+    assert "d = t" in verdict.reason
+    assert "t^(1/2) is missing" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ("2x <= 1", r"write \* for a product, at character 2"),
+        ("foo(x) <= 1", "unknown function 'foo'"),
+        ("x + 1", "expected a comparison"),
+        ("(x <= 1", "at character 4"),
+        ("__import__('os') <= 1", "unknown function"),
+        ("x <= 1e99999", "more than 1000 digits"),
+        ("(" * 500 + "x" + ")" * 500 + " <= 1", "nested more than"),
+        ("x + " * 9000 + "x <= 1", "the limit is 20,000"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_claim_that_cannot_be_read_is_refused_with_the_place(claim, message):
+    with pytest.raises(InputError, match=message):
+        prove(claim)
+
+
+def test_a_bad_line_does_not_stop_a_file(tmp_path):
+    lines = [json.dumps({"id": "a", "claim": "x <= x + 1"}), "{", "", json.dumps({"id": "c", "claim": "x < x"})]
+    (path := tmp_path / "claims.jsonl").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+    found = [(name, verdict.verdict) for name, verdict in prove_file(path)]
+    assert found == [("a", "proved"), (2, "error"), ("c", "refuted")]

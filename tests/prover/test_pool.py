@@ -1,0 +1,55 @@
+"""The time limit, and the workers' lives. A solver is made to hang by a z3 module that never returns."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
+
+HANGING_Z3 = """
+import os, sys, time
+
+def __getattr__(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    print(os.getpid(), file=sys.stderr, flush=True)
+    time.sleep(600)
+"""
+SCRIPT = """
+import sys
+import sgld_theory
+
+print(sgld_theory.prove("x/(1 + x) <= log(1 + x)", "x > -1", timeout=float(sys.argv[1])).verdict)
+print(sgld_theory.prove("x < x", timeout=60).verdict)
+"""
+
+
+def start(folder, timeout):
+    """A script with no main guard, and the number of its worker, once that hangs."""
+    (folder / "z3.py").write_text(HANGING_Z3)
+    (folder / "script.py").write_text(SCRIPT)
+    script = subprocess.Popen(
+        [sys.executable, folder / "script.py", str(timeout)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    return script, int(script.stderr.readline())
+
+
+def test_a_hung_solver_gives_unknown_and_the_next_claim_is_decided(tmp_path):
+    script, worker = start(tmp_path, 2)
+    assert script.communicate(timeout=120)[0].split() == ["unknown", "refuted"]
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
+
+
+def test_ctrl_c_leaves_no_worker(tmp_path):
+    script, worker = start(tmp_path, 500)
+    script.send_signal(signal.SIGINT)
+    assert "KeyboardInterrupt" in script.communicate(timeout=120)[1]
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
