@@ -58,10 +58,14 @@ def by_sympy(row: Row) -> bool | None:
     symbols = {}
     for name in goal.names().union(*(each.names() for each in assume)):
         floors = [
-            (r.right.value, r.op) for r in assume if r.left.name == name and r.right.op == "number" and ">" in r.op
+            (r.right.value, r.op)
+            for r in assume
+            if r.left.name == name and r.right.op == "number" and ">" in r.op
         ]
         sign = {"nonnegative": True} if any(floor >= 0 for floor, _ in floors) else {}
-        sign |= {"positive": True} if any(floor > 0 or (floor, op) == (0, ">") for floor, op in floors) else {}
+        sign |= (
+            {"positive": True} if any(floor > 0 or (floor, op) == (0, ">") for floor, op in floors) else {}
+        )
         sign |= {"integer": True} if name in row.get("integer", ()) else {}
         symbols[name] = sympy.Symbol(name, real=True, **sign)
     claim, *given = (sympy.Rel(to_sympy(r.left - r.right, symbols), 0, r.op) for r in (goal, *assume))
@@ -100,10 +104,13 @@ def smt_query(row: Row) -> str:
             case "log":
                 return fresh(f"(= (exp ?) {args[0]})")
             case "max" | "min":
-                return reduce(lambda x, y: f"(ite ({'>' if term.op == 'max' else '<'} {x} {y}) {x} {y})", args)
+                return reduce(
+                    lambda x, y: f"(ite ({'>' if term.op == 'max' else '<'} {x} {y}) {x} {y})", args
+                )
             case "pi" | "e":
                 return "real.pi" if term.op == "pi" else "(exp 1.0)"
-        return f"({ {'add': '+', 'sub': '-', 'neg': '-', 'mul': '*', 'div': '/'}.get(term.op, term.op)} {' '.join(args)})"
+        symbols = {"add": "+", "sub": "-", "neg": "-", "mul": "*", "div": "/"}
+        return f"({symbols.get(term.op, term.op)} {' '.join(args)})"
 
     for relation in (*assume, goal.negated()):
         for term in relation.subterms():
@@ -150,7 +157,9 @@ def compare(path: Path) -> None:
 
     def ours(row: Row) -> bool | None:
         options = {key: row[key] for key in ("integer", "order_in", "ignore_logs") if key in row}
-        verdicts[row["id"]] = found = sgld_theory.prove(row["claim"], row["assume"], timeout=SECONDS, **options)
+        verdicts[row["id"]] = found = sgld_theory.prove(
+            row["claim"], row["assume"], timeout=SECONDS, **options
+        )
         return None if found.verdict == "unknown" else bool(found)
 
     print(f"\n{path.name}: {len(rows)} claims, {SECONDS} s each\n")
@@ -158,16 +167,32 @@ def compare(path: Path) -> None:
     show("sgld-theory", rows, ours)
     if not any("order_in" in row for row in rows):
         show(f"SymPy {sympy.__version__}", rows, lambda row: within_time(partial(by_sympy, row)))
-        for tool, unsat in (f"z3 {z3.get_version_string()}", z3_unsat), (f"cvc5 {cvc5.__version__}", cvc5_unsat):
+        for tool, unsat in (
+            (f"z3 {z3.get_version_string()}", z3_unsat),
+            (f"cvc5 {cvc5.__version__}", cvc5_unsat),
+        ):
             show(tool, rows, lambda row, unsat=unsat: within_time(partial(unsat, smt_query(row))))
     checks = Counter(
-        next((x for both in (True, False) if (x := within_time(partial(cvc5_unsat, query, both), 10)) is not None), None)
+        next(
+            (
+                x
+                for both in (True, False)
+                if (x := within_time(partial(cvc5_unsat, query, both), 10)) is not None
+            ),
+            None,
+        )
         for query in dict.fromkeys(query for verdict in verdicts.values() for query in verdict.queries)
     )
-    print(f"\nUnknown: {', '.join(name for name, x in verdicts.items() if x.verdict == 'unknown') or 'none'}.")
-    print(f"cvc5 confirms {checks[True]} queries, contradicts {checks[False]} and leaves {checks[None]} open.")
+    print(
+        f"\nUnknown: {', '.join(name for name, x in verdicts.items() if x.verdict == 'unknown') or 'none'}."
+    )
+    print(
+        f"cvc5 confirms {checks[True]} queries, contradicts {checks[False]} and leaves {checks[None]} open."
+    )
 
 
 if __name__ == "__main__":
-    for path in [*map(Path, sys.argv[1:])] or [CLAIMS / f"{name}.jsonl" for name in ("corpus", "fields", "orders")]:
+    for path in [*map(Path, sys.argv[1:])] or [
+        CLAIMS / f"{name}.jsonl" for name in ("corpus", "fields", "orders")
+    ]:
         compare(path)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sgld_theory.api.exporting import latex
     from sgld_theory.api.loading import load_derivation
     from sgld_theory.api.planning import plan
+    from sgld_theory.api.proving import prove
     from sgld_theory.api.reporting import plot, report
     from sgld_theory.api.simulation import simulate
     from sgld_theory.errors import InputError
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
         pi,
         sqrt,
     )
+    from sgld_theory.langevin.problem import load_problem
     from sgld_theory.langevin.sampler import Diverged
     from sgld_theory.proof.derivation import Derivation
 

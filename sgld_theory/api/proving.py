@@ -38,8 +38,9 @@ def prove(
 ) -> Verdict:
     """Decide whether `claim` holds for all real values that satisfy `assume`.
 
-    `integer` names the variables that are whole numbers. With `order_in`, the claim is that one side is at most
-    the other times a factor free of those variables, or, with `ignore_logs`, free of them but for logarithms.
+    `integer` names the variables that are whole numbers. With `order_in`, the claim is that one side is at
+    most the other times a factor free of those variables, or, with `ignore_logs`, free of them but for
+    logarithms.
     """
     return _joined(decide_all(_claims(claim, assume, integer, order_in, ignore_logs), _seconds(timeout)))
 

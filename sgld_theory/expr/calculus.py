@@ -5,7 +5,7 @@ from sgld_theory.expr.term import ONE, ZERO, Term, apply, log, number
 
 
 def derivative(term: Term, x: Term) -> Term:
-    """d(term)/dx, wherever both it and the term are defined. Max, Min and Abs that vary with x are refused."""
+    """d(term)/dx, wherever it and the term are defined. Max, Min and Abs that vary with x are refused."""
     slopes: dict[Term, Term] = {}
     for part in term.subterms():
         inner = [slopes[arg] for arg in part.args]

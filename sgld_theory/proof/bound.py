@@ -44,6 +44,9 @@ def evaluate(
     """
     if not any(not form.beside for form in derivation.forms.values()):
         raise InputError(f"{derivation.name} offers no bound: name a statement with its bound() method")
+    unmet = {label: _unmet_structure(derivation, label, structure) for label in derivation.forms}
+    if all(unmet[label] for label, form in derivation.forms.items() if not form.beside):
+        raise OutsideHypotheses(f"{derivation.name} {next(filter(None, unmet.values()))}")
     values, notes = complete(derivation, settings, supplied)
     lacking = {label: _needs(derivation, form) - values.keys() for label, form in derivation.forms.items()}
     forms = [form for form in derivation.forms.values() if not lacking[form.label]]
@@ -119,9 +122,8 @@ def obstacle(
     ignoring: Iterable[str] = (),
 ) -> str:
     """Why a step does not apply at these values, as in "needs eta < 1, but eta = 2". Empty when it does."""
-    for hypothesis in derivation.homes[label].requires:
-        if structure is not None and hypothesis not in structure:
-            return f"needs {hypothesis}, which the problem is not certified to have"
+    if reason := _unmet_structure(derivation, label, structure):
+        return reason
     guards = [guard for guard in derivation.guards(label) if not _inputs(derivation, guard) & set(ignoring)]
     if missing := frozenset().union(*(_inputs(derivation, guard) for guard in guards)) - values.keys():
         return f"needs a value for {', '.join(sorted(missing))}"
@@ -178,6 +180,13 @@ def _needs(derivation: Derivation, form: Form) -> frozenset[str]:
     right = derivation.steps[form.label].claim.right
     relations = [right <= right, *derivation.guards(form.label)]
     return frozenset().union(*(_inputs(derivation, each) for each in relations)) - set(form.choose)
+
+
+def _unmet_structure(derivation: Derivation, label: str, structure: frozenset[str] | None) -> str:
+    for hypothesis in derivation.homes[label].requires:
+        if structure is not None and hypothesis not in structure:
+            return f"needs {hypothesis}, which the problem is not certified to have"
+    return ""
 
 
 def _outside_domain(derivation: Derivation, name: str, values: Mapping[str, Value]) -> str:

@@ -24,7 +24,7 @@ def lines(steps: Sequence[Step]) -> tuple[str, ...]:
 
 
 def _needed(steps: Sequence[Step], wanted: set[Poly], closed: bool = False) -> list[Step]:
-    """Drop the steps that the search made in vain. In a `closed` branch, the last step is the contradiction."""
+    """Drop the steps made in vain. In a `closed` branch, the last step is the contradiction."""
     kept: list[Step] = []
     for step in reversed(steps):
         if (
@@ -62,7 +62,8 @@ def _lines(steps: Sequence[Step]) -> Iterator[str]:
                     if len(p) > 1 and p.monic[1] != step.poly.monic[1]
                 ]
                 if len(parts) > 1 or step is steps[-1]:
-                    yield f"{fact}, by the sign{'s' * (len(parts) != 1)} of {' and '.join(parts) or 'its terms'}."
+                    noun = "sign" if len(parts) == 1 else "signs"
+                    yield f"{fact}, by the {noun} of {' and '.join(parts) or 'its terms'}."
             case "name":
                 yield f"Write {step.note[:_WIDTH]}{'…' if len(step.note) > _WIDTH else '.'}"
             case "integer":

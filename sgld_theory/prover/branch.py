@@ -150,7 +150,7 @@ class Branch:
         return self.context.contradictory or signs.within(self.context.sign(p), wanted)
 
     def doubts(self, p: Poly, wanted: int) -> bool:
-        """Whether a sample point shows that p has a sign that is not wanted. With no point, anything may follow."""
+        """Whether a sample point gives p a sign that is not wanted. With no point, anything may follow."""
         excluded = self.cloud.count > 0 and not self.denies and not self.context.sign(p) & wanted
         return excluded or bool(self.cloud.signs(p) & ~wanted & ~NULL)
 

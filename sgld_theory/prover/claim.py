@@ -31,7 +31,7 @@ class Claim:
 class Verdict(Displayed):
     """`verdict` is "proved", "refuted", "undefined", "vacuous" or "unknown"; in a batch, also "error".
 
-    `witness` gives the rational coordinates of a counterexample, and `defined` the others, as formulas in them.
+    `witness` gives a counterexample's rational coordinates, and `defined` the others as formulas in them.
     `sides` holds the two sides of the claim there. `argument` is a proof for reading, and `queries` holds the
     SMT-LIB problems on which it rests, each unsatisfiable.
     """

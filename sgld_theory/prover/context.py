@@ -1,6 +1,6 @@
 """Trusted. What is known on one branch of a proof: the possible signs of some polynomials.
 
-Invariant: at every point of the branch, each recorded polynomial is defined and has one of its recorded signs.
+Invariant: throughout the branch, each recorded polynomial is defined and has one of its recorded signs.
 Only the trusted modules call `learn` or pass a `conclusion`. The `helper` is the search: it is called when a
 sign is wanted, may apply any rule, and is never believed.
 """

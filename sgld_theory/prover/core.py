@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 from sgld_theory.expr.evaluate import PRECISIONS, Undefined, approximate, ball, truth
@@ -49,7 +50,7 @@ def prove(claim: Claim, approach: Approach) -> Verdict:
 
 
 def generalise(claim: Claim, parts: Mapping[Term, str]) -> tuple[Claim, dict[Term, Term]]:
-    """The claim with a fresh variable for each of these sub-terms, of which only `variable op 0` is assumed."""
+    """The claim with a fresh variable for each of these parts, of which only `variable op 0` is assumed."""
     used = claim.names() | claim.integers
     fresh = (variable(name) for i in count(1) if (name := f"U{i}") not in used)
     names = dict(zip(parts, fresh, strict=False))
@@ -129,18 +130,16 @@ def refute(claim: Claim, witness: Witness) -> Verdict | None:
     """The verdict, if the point satisfies the assumptions and the goal is false or undefined there."""
     if claim.order_in or not claim.goal.names() <= {*witness.values, *witness.defined}:
         return None
-    found = {"witness": dict(sorted(witness.values.items())), "defined": dict(witness.defined)}
     gap = undefined_part(claim.goal, witness)
     if (gap is None and holds(claim.goal, witness) is not False) or not satisfies(
         claim.assume, claim.integers, witness
     ):
         return None
+    found = partial(Verdict, witness=dict(sorted(witness.values.items())), defined=dict(witness.defined))
     if gap is not None:
-        return Verdict("undefined", f"{gap} is undefined at a point that satisfies the assumptions", **found)
+        return found("undefined", f"{gap} is undefined at a point that satisfies the assumptions")
     left, right = (approximate(witness.close(side), {}) for side in (claim.goal.left, claim.goal.right))
-    return Verdict(
-        "refuted", "it fails at a point that satisfies the assumptions", sides=(left, right), **found
-    )
+    return found("refuted", "it fails at a point that satisfies the assumptions", sides=(left, right))
 
 
 def satisfies(relations: Iterable[Relation], integers: frozenset[str], witness: Witness) -> bool:

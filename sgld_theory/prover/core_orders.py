@@ -1,4 +1,4 @@
-"""Trusted. The verdicts of order claims: small <= factor*large, for a positive factor free of the growing variables."""
+"""Trusted. Order claims: small <= factor*large, for a positive factor free of the growing variables."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ def prove(
     lines = (
         *(f"Under the assumptions, {lemma}."[:200] for lemma in proofs),
         "Give each sub-term a sign and an order of magnitude: sums take the larger, and products add.",
-        f"However {names} may move, the smaller side's order is then at most the larger's (linear arithmetic, z3).",
+        f"However {names} may move, the smaller side's order is at most the larger's (linear arithmetic).",
     )
     reason = f"it holds up to a factor free of {names}" + ", but for logarithms" * claim.ignore_logs
     queries = (*(query for steps in proofs.values() for query in argument.queries(steps)), query)
@@ -47,7 +47,7 @@ def refute_at(claim: Claim, witness: Witness) -> Verdict | None:
             left, right = (
                 approximate(witness.close(side), {}) for side in (claim.goal.left, claim.goal.right)
             )
-            reason = "no positive factor can help: the side that should be the larger is not positive at this point"
+            reason = "no factor can help: the side that should be the larger is not positive at this point"
             return Verdict(
                 "refuted", reason, dict(sorted(witness.values.items())), dict(witness.defined), (left, right)
             )

@@ -170,9 +170,10 @@ def _exps(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
     if any(abs(q.terms[m]) > 8 for m in logs):
         return False
     gap = exp(branch.context, q) - ONE
-    if {atom for atom in gap.atoms if atom.kind == "exp" and atom.names} <= inside(p):
-        if eliminate(branch, gap, wanted, path):
-            rules.apply(branch.context, lemmas.EXP_RISES, x=q)
+    if {atom for atom in gap.atoms if atom.kind == "exp" and atom.names} <= inside(p) and eliminate(
+        branch, gap, wanted, path
+    ):
+        rules.apply(branch.context, lemmas.EXP_RISES, x=q)
     return branch.knows(p, wanted)
 
 
@@ -193,9 +194,12 @@ def _powers(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
     parts = coefficients(p, outer := max(radicals, key=len))
     rest, degree = parts.get(0, ZERO), unit(p, outer).denominator if len(parts) <= 2 else 2
     above, below = (p - rest, -rest) if branch.doubts(rest, NONNEGATIVE) else (rest, rest - p)
-    if degree <= 6 and all(eliminate(branch, side, NONNEGATIVE, path) for side in (above, below)):
-        if eliminate(branch, above**degree - below**degree, wanted, path):
-            rules.apply(branch.context, lemmas.POWER_RISES, x=above, y=below, r=constant(degree))
+    if (
+        degree <= 6
+        and all(eliminate(branch, side, NONNEGATIVE, path) for side in (above, below))
+        and eliminate(branch, above**degree - below**degree, wanted, path)
+    ):
+        rules.apply(branch.context, lemmas.POWER_RISES, x=above, y=below, r=constant(degree))
     return branch.knows(p, wanted)
 
 

@@ -37,7 +37,7 @@ def to_float(value: Fraction | int) -> np.float64:
 
 
 class Values:
-    """The values of terms, given those of the variables. With `noise`, each operation is rounded more coarsely."""
+    """The values of terms, given the variables'. With `noise`, each operation is rounded more coarsely."""
 
     def __init__(self, columns: Mapping[str, Array], noise: np.random.Generator | None = None) -> None:
         self.columns, self.noise = columns, noise

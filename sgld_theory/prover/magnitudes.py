@@ -1,9 +1,10 @@
 """Trusted. An order claim as a question in linear arithmetic.
 
-If the claim is false, there are fixed values of the parameters and a sequence of points along which left/right is
-unbounded or a sign is wrong. Pass to an ultrafilter, so that every comparison has an eventual answer. Each sub-term
-then has a sign and a magnitude: log|term| up to bounded sequences. Magnitudes form an ordered vector space, in which
-the axioms below hold. So if they cannot be met together with the claim's failure, the claim is true.
+If the claim is false, there are fixed values of the parameters and a sequence of points along which
+left/right is unbounded or a sign is wrong. Pass to an ultrafilter, so that every comparison has an eventual
+answer. Each sub-term then has a sign and a magnitude: log|term| up to bounded sequences. Magnitudes form an
+ordered vector space, in which the axioms below hold. So if they cannot be met together with the claim's
+failure, the claim is true.
 """
 
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ def growing(claim: Claim) -> frozenset[str]:
 
 @dataclass
 class Magnitudes:
-    """Sub-term number i has the sign of the real `s{i}`, and the magnitude `m{i}`, which is arbitrary if it is 0."""
+    """Sub-term i has the sign of the real `s{i}`, and the magnitude `m{i}`, arbitrary if the term is 0."""
 
     claim: Claim
     moving: frozenset[str]
@@ -66,7 +67,10 @@ class Magnitudes:
             return fixed + [f"(or (= {s} 0.0) (>= {m} 0.0))"] * (term.name in self.claim.integers)
         x, y = term.args[0], term.args[-1]
         (a, p), (b, q) = self(x), self(y)
-        product = f"(and (= (= {s} 0.0) (or (= {a} 0.0) (= {b} 0.0))) (or (= {s} 0.0) (= (> {s} 0.0) (= (> {a} 0.0) (> {b} 0.0)))))"
+        product = (
+            f"(and (= (= {s} 0.0) (or (= {a} 0.0) (= {b} 0.0)))"
+            f" (or (= {s} 0.0) (= (> {s} 0.0) (= (> {a} 0.0) (> {b} 0.0)))))"
+        )
         match term.op:
             case "neg":
                 return [f"(= (> {s} 0.0) (< {a} 0.0))", f"(= (< {s} 0.0) (> {a} 0.0))", f"(= {m} {p})"]
@@ -100,10 +104,14 @@ class Magnitudes:
             case "log":
                 self.domains[term] = f"(> {a} 0.0)"
                 offset = x.args[x.args[0] == ONE] if x.op == "add" and ONE in x.args else x - 1
-                slow = f"(and (= (> {s} 0.0) (> {p} 0.0)) (distinct {s} 0.0) (> {m} 0.0) (< (* {_MANY} {m}) {_size(p)}))"
+                slow = (
+                    f"(and (= (> {s} 0.0) (> {p} 0.0)) (distinct {s} 0.0)"
+                    f" (> {m} 0.0) (< (* {_MANY} {m}) {_size(p)}))"
+                )
                 return [
                     *fixed,
-                    f"(=> (> {a} 0.0) (ite (= {p} 0.0) (and (or (= {s} 0.0) (<= {m} 0.0)) {self._like(term, offset)}) {slow}))",
+                    f"(=> (> {a} 0.0) (ite (= {p} 0.0)"
+                    f" (and (or (= {s} 0.0) (<= {m} 0.0)) {self._like(term, offset)}) {slow}))",
                 ]
             case "sqrt" | "pow":
                 return fixed + self._power(term, x, y if term.op == "pow" else ONE / 2)
@@ -118,7 +126,10 @@ class Magnitudes:
         lower = signs.ANY if n.denominator == 1 else signs.NONNEGATIVE
         self.domains[term] = signed(a, lower & (signs.NONZERO if n < 0 else signs.ANY))
         odd = n.denominator == 1 and n % 2
-        sign = f"(ite (= {a} 0.0) ({'=' if n else '>'} {s} 0.0) (ite (> {a} 0.0) (> {s} 0.0) ({'<' if odd else '>'} {s} 0.0)))"
+        sign = (
+            f"(ite (= {a} 0.0) ({'=' if n else '>'} {s} 0.0)"
+            f" (ite (> {a} 0.0) (> {s} 0.0) ({'<' if odd else '>'} {s} 0.0)))"
+        )
         return [f"(=> {self.domains[term]} {sign})", f"(= {m} (* {numeral(n)} {p}))"]
 
 
@@ -149,7 +160,8 @@ def question(claim: Claim, facts: tuple[Relation, ...]) -> tuple[str, Magnitudes
     slack = ["0.0"]
     for x in map(variable, claim.order_in if claim.ignore_logs else ()):
         slack.append(
-            f"(ite (and (distinct {code(x)[0]} 0.0) (> {code(log(abs(x)))[1]} 0.0) (distinct {code(x)[1]} 0.0)) (* {LOG_POWER}.0 {code(log(abs(x)))[1]}) 0.0)"
+            f"(ite (and (distinct {code(x)[0]} 0.0) (> {code(log(abs(x)))[1]} 0.0)"
+            f" (distinct {code(x)[1]} 0.0)) (* {LOG_POWER}.0 {code(log(abs(x)))[1]}) 0.0)"
         )
     failures = [f"(< {b} 0.0)", f"(and (> {a} 0.0) (or (= {b} 0.0) (> {p} (+ {q} {' '.join(slack)}))))"]
     failures += [f"(not {code.domains[term]})" for term in claim.goal.subterms() if term in code.domains]

@@ -1,4 +1,4 @@
-"""The search for a proof by calculus: a variable, a point where the claim holds, and a form worth differentiating."""
+"""The search for a proof by calculus: a variable, a point where the claim holds, a form to differentiate."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ def _plans(branch: Branch, p: Poly, depth: int) -> Iterator[_Plan]:
 
 
 def _forms(branch: Branch, p: Poly, x: Atom) -> Iterator[tuple[Poly, Callable[[], object]]]:
-    """p, divided so that differentiating removes a log or an exp; and the difference of the logs of two parts."""
+    """p, divided so that differentiating removes a log or an exp; and the log of a ratio of two parts."""
     context = branch.context
     groups: dict[Poly, list] = {}
     for monomial, c in p:
@@ -135,7 +135,7 @@ def _divided(context: Context, p: Poly, divisor: Poly, x: Atom) -> Poly:
 
 
 def _starts(branch: Branch, p: Poly, x: Atom, slopes: list[Poly]) -> list[Poly]:
-    """Values of x at which the claim may be tight or easy: stationary points, bounds, and where a log or exp is plain."""
+    """Where the claim may be tight or easy in x: stationary points, bounds, and plain logs or exps."""
     equations = [*slopes, *(fact for fact in branch.facts() if x in fact.atoms)]
     equations += [
         atom.args[0] - ONE if atom.kind == "log" else atom.args[0] for atom in _transcendental(p, x)
@@ -244,7 +244,8 @@ def _finish(
 ) -> bool:
     """Contradict a branch that the mean value theorem opened, and so the denial of the goal above it."""
     inner = search.branch(child)
-    assert inner.parent and inner.parent.parent
+    assert inner.parent
+    assert inner.parent.parent
     for fact in inner.parent.parent.facts():  # what holds of x often holds of t
         if x in fact.atoms and all(atom == x or x.name not in atom.names for atom in fact.atoms):
             with suppress(Unproved):

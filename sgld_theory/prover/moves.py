@@ -59,7 +59,7 @@ def unit(p: Poly, x: Atom, *more: Exponent) -> Exponent:
 
 
 def as_move(fact: Poly, x: Atom, leading: bool = False) -> Move | None:
-    """The fact as a bound on x, if it holds one power of x; or, if `leading`, as a bound on its highest power."""
+    """The fact as a bound on x, if it holds one power of x; or, if `leading`, on its highest power."""
     parts = coefficients(fact, x)
     degree = max(parts, default=0)
     if degree <= 0 or min(parts) < 0 or (len(parts) - (0 in parts) > 1 and not leading):

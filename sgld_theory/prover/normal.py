@@ -36,7 +36,7 @@ class NeedsCases(Unproved):
 
 
 def normal(context: Context, term: Term, known: dict[Term, Poly], assumed: bool = False) -> Poly:
-    """`known` gives the values of some sub-terms, and gains the rest. An `assumed` term is taken as defined."""
+    """`known` gives some sub-terms' values, and gains the rest. An `assumed` term is taken as defined."""
     if term not in known:
         if term.op == "div" and term.args[1].op == "pow" and term.args[1].args[1].value > 0:
             base, n = term.args[1].args  # the same quotient, without multiplying the power out
@@ -109,8 +109,8 @@ def power(context: Context, p: Poly, n: Exponent) -> Poly:
         context.learn(f, NONZERO)
         flip = -1 if context.has(f, NEGATIVE) else 1
         result *= raised(Atom("base", f.scaled(flip)), k * n).scaled(flip if k * n % 2 else 1)
-    for atom, k in least:
-        if k > 0:
+    for atom, exponent in least:
+        if exponent > 0:
             context.learn(raised(atom), NONZERO)
     return result
 

@@ -47,7 +47,8 @@ def _attempts(claim: Claim, plain: Job) -> Iterator[Verdict | None]:
     yield proof(lemmas) if lemmas else None
     for wrong in (small > 0, large <= 0), (small >= 0, large < 0):
         region, sample = sampled(replace(plain.asked, relations=(*claim.assume, *wrong)))
-        yield (point := region.confirmed(sample)) and core_orders.refute_at(claim, point)
+        if point := region.confirmed(sample):
+            yield core_orders.refute_at(claim, point)
     yield plain.undefined()
     yield from (core_orders.refute_along(claim, curve) for curve in _approaches(claim, plain))
     yield plain.vacuous()
@@ -55,7 +56,7 @@ def _attempts(claim: Claim, plain: Job) -> Iterator[Verdict | None]:
 
 
 def _sign_lemmas(claim: Claim, plain: Job) -> Iterator[Relation]:
-    """What magnitudes alone cannot tell, and seems true: the signs of differences, and logs that stay clear of 0."""
+    """What seems true, and magnitudes cannot tell: the signs of differences, and logs clear of 0."""
     values, moving = Values(sampled(plain.asked)[1].columns), magnitudes.growing(claim)
     given = [relation.subterms() for relation in definitions(claim.assume)]
     for term in dict.fromkeys(term for terms in (claim.goal.subterms(), *given) for term in terms):
@@ -67,7 +68,7 @@ def _sign_lemmas(claim: Claim, plain: Job) -> Iterator[Relation]:
 
 
 def _curves(claim: Claim, plain: Job, facts: tuple[Relation, ...]) -> Iterator[Witness]:
-    """Curves on which each variable is a multiple of a power of t. The solver suggests the powers, simplest first."""
+    """Curves on which each variable is a multiple of a power of t. The solver suggests the powers."""
     query, code = magnitudes.question(claim, facts)
     owned, t = set(definitions(claim.assume).values()), core_orders.time(claim)
     symbols = {

@@ -33,7 +33,8 @@ def run(
             if stopped.is_set():
                 return None
             busy.add(worker := _take())
-        assert worker.stdin and worker.stdout
+        assert worker.stdin
+        assert worker.stdout
         try:
             worker.stdin.write(request)
             worker.stdin.flush()

@@ -73,7 +73,7 @@ def _seems_true(claim: Claim) -> bool:
 
 
 def relevant(claim: Claim) -> list[int]:
-    """Leave out the definitions of variables that nothing else mentions, and what is then not connected to the goal."""
+    """Leave out definitions that nothing else mentions, and what is then not connected to the goal."""
     owners, kept = definitions(claim.assume), dict(enumerate(claim.assume))
     reach = set(names_of(claim.goal))
     while True:
@@ -89,7 +89,7 @@ def relevant(claim: Claim) -> list[int]:
 
 
 def in_order(relations: tuple[Relation, ...], chosen: Iterable[int]) -> list[int]:
-    """Simple bounds first, since they give the signs that normal forms need; then each definition before its uses."""
+    """Simple bounds first, for the signs that normal forms need; then each definition before its uses."""
     owners = definitions(relations)
     formulas = {name: names_of(relation) - {name} for relation, name in owners.items()}
 

@@ -1,4 +1,4 @@
-"""Trusted. The rules that go beyond algebra: lemmas, equals for equals, and two forms of the mean value theorem."""
+"""Trusted. The rules beyond algebra: lemmas, equals for equals, and two forms of the mean value theorem."""
 
 from collections.abc import Mapping
 from itertools import count
@@ -37,7 +37,7 @@ def apply(context: Context, lemma: Lemma, **values: Poly) -> Poly:
 
 
 def rewrite(context: Context, p: Poly, values: Mapping[Atom, Poly]) -> Poly:
-    """p with atoms replaced by their proved values. What is known of the sign of either passes to the other."""
+    """p with atoms replaced by their proved values. The known sign of either passes to the other."""
     context.check(p, *map(raised, values), *values.values())
     for atom, value in values.items():
         context.require(raised(atom) - value, NULL)
@@ -84,8 +84,8 @@ def derivative(context: Context, p: Poly, x: Atom) -> Poly:
 def descend(context: Context, f: Poly, x: Atom, start: Poly) -> tuple[Context, Atom, Poly]:
     """If f < 0 at x but f >= 0 at `start`, then at some t between them f < 0 and f is falling towards x.
 
-    (Apply the mean value theorem from the last zero of f.) If only f <= 0 is known at x, f is not rising at some t.
-    Returns a branch that holds such a t, with t and the slope towards x.
+    (Apply the mean value theorem from the last zero of f.) If only f <= 0 is known at x, f is not rising
+    at some t. Returns a branch that holds such a t, with t and the slope towards x.
     """
     context.check(f, start)
     context.require(f, NONPOSITIVE)
@@ -121,7 +121,7 @@ def minimise(context: Context, f: Poly, x: Atom, low: Poly, high: Poly) -> tuple
 def _between(
     context: Context, f: Poly, x: Atom, low: Poly, high: Poly, rule: str
 ) -> tuple[Context, Atom, Poly]:
-    """A branch with a fresh t in (low, high), and f at t. On the closed interval f is defined, so continuous."""
+    """A branch with a fresh t in (low, high), and f at t. On [low, high] f is defined, so continuous."""
     if x.kind != "variable":
         raise Unproved("not a variable")
     context.require(high - low, POSITIVE if rule == "descend" else NONNEGATIVE)

@@ -90,7 +90,7 @@ def _build(
 
 
 def _interval(stage: Stage, values: Values) -> tuple[Array, Array, tuple[Array, Array]]:
-    low, high, low_closed, high_closed = np.float64(-np.inf), np.float64(np.inf), np.True_, np.True_
+    low, high, low_closed, high_closed = (np.array(each) for each in (-np.inf, np.inf, True, True))
     for bound in stage.bounds:
         slope, root = values(bound.slope), values(bound.root)
         if bound.op != "==" and (raises := (slope > 0) & (root >= low)).any():

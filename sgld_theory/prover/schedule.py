@@ -173,9 +173,13 @@ def _isolate(term: Term, other: Term, name: str, slope: Term, op: str) -> Bound 
 
 def _linear_in_some_part(term: Term, other: Term, name: str, slope: Term, op: str) -> Bound | None:
     for part in term.subterms():
-        if part.op in ("variable", "sqrt", "pow", "log", "exp") and name in names(part) and part != term:
-            if line := _linear(term, part, name, {}):
-                return _isolate(part, (other - line[1]) / line[0], name, slope * line[0], op)
+        if (
+            part.op in ("variable", "sqrt", "pow", "log", "exp")
+            and name in names(part)
+            and part != term
+            and (line := _linear(term, part, name, {}))
+        ):
+            return _isolate(part, (other - line[1]) / line[0], name, slope * line[0], op)
     return None
 
 

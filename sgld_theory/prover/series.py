@@ -1,7 +1,7 @@
-"""Trusted. How a term behaves along a curve as t grows: a few exact terms, and a bound on the order of the rest.
+"""Trusted. A term along a curve as t grows: a few exact terms, and a bound on the order of the rest.
 
-A scale is a product of powers of exp(t^4), ..., exp(t), t, log(t) and log(log(t)), kept as the tuple of its exponents,
-so that tuples compare as scales do. Whatever has an expansion is defined for all large t.
+A scale is a product of powers of exp(t^4), ..., exp(t), t, log(t) and log(log(t)), kept as the tuple of its
+exponents, so that tuples compare as scales do. Whatever has an expansion is defined for all large t.
 """
 
 from __future__ import annotations
@@ -135,7 +135,7 @@ def _exp(x: Series) -> Series:
         s in _LOGS and isinstance(c, fmpq) for s, c in large.items()
     ):
         raise Unproved("the exponential is off the scale")
-    scale = (*(fraction(large.get(log, fmpq(0))) for log in _LOGS), 0)
+    scale: Scale = (*(fraction(large.get(log, fmpq(0))) for log in _LOGS), 0)
     c = _of_coefficient(apply("exp", variable("c")), dict(x.terms).get(_UNIT, fmpq(0)))
     small = Series(tuple(term for term in x.terms if term[0] < _UNIT), x.error)
     return _series([(scale, c)]) * (constant(fmpq(1)) + _small(small, fmpq(1)))

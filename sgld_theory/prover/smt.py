@@ -1,7 +1,7 @@
 """Trusted. Questions for z3, written as SMT-LIB so that any solver can check them again.
 
-Each root, exp and log becomes a real variable, of which the solver is told only true things. So `unsat` proves
-a contradiction, and `sat` proves nothing: its model is only a hint for the search.
+Each root, exp and log becomes a real variable, of which the solver is told only true things. So `unsat`
+proves a contradiction, and `sat` proves nothing: its model is only a hint for the search.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -123,7 +123,7 @@ def _exponents(polys: Iterable[Poly], found: dict[Atom, set[Exponent]]) -> dict[
 def _root(atom: Atom, exponents: set[Exponent]) -> Exponent | None:
     below = lcm(*(n.denominator for n in exponents))
     root = Fraction(gcd(*(int(n * below) for n in exponents)) if atom.kind == "exp" else 1, below)
-    return root if max(map(abs, exponents)) <= _MAX_DEGREE * root else None
+    return root if max(abs(Fraction(n)) for n in exponents) <= _MAX_DEGREE * root else None
 
 
 def _enclosure(symbol: str, atom: Atom, n: Exponent) -> list[str]:
@@ -144,7 +144,7 @@ def contradict(
     work: int,
     tactic: str = "qfnra-nlsat",
 ) -> dict[tuple[Atom, Exponent], Fraction] | None:
-    """Ask whether the known signs of `facts` contradict one another and the lemmas. If not, return any model."""
+    """Whether the known signs of `facts` contradict one another and the lemmas; if not, any model."""
     instances = [(lemma, *instance(context, lemma, values)) for lemma, values in lemmas]
     context.check(*facts)
     exponents = _exponents([*facts, *(p for _, *pair in instances for p in pair)], {})

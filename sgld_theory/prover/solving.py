@@ -88,7 +88,8 @@ def inside(*polys: Poly) -> set[Atom]:
 def _tiers(facts: list[Poly], p: Poly) -> list[list[Poly]]:
     """Growing sets of facts, from those about p's own atoms to all that are connected with them."""
     reach = {fact: {atom for atom in inside(fact) if atom.kind == "variable"} for fact in facts}
-    atoms, tiers = inside(p) if p else set().union(*reach.values()), []
+    atoms = inside(p) if p else set().union(*reach.values())
+    tiers: list[list[Poly]] = []
     while True:
         tier = [p, *(fact for fact in facts if reach[fact] <= atoms)]
         if tiers and tier == tiers[-1]:
@@ -143,11 +144,12 @@ def _exponents(branch: Branch, facts: list[Poly]) -> list[Poly]:
         return []
     found: list[Poly] = []
     for term, p in branch.context.terms.items():
-        if term.op in ("log", "exp", "pow") and (
-            written := [a for a in p.atoms if a.kind in ("exp", "log") and a.names]
+        if (
+            term.op in ("log", "exp", "pow")
+            and (written := [a for a in p.atoms if a.kind in ("exp", "log") and a.names])
+            and set(written) <= atoms
         ):
-            if set(written) <= atoms:
-                found += [p] if term.op == "log" else _exp_parts(p)
+            found += [p] if term.op == "log" else _exp_parts(p)
     for fact in facts:
         parts = _exp_parts(fact)
         found += [x - y for x, y in combinations(parts[:5], 2)]

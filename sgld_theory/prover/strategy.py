@@ -30,7 +30,7 @@ def _inhabited(region: Region) -> bool:
 
 @dataclass(frozen=True)
 class Job:
-    """A claim being decided. If not `guided`, the proof search sees no sample points, and so tries false steps too."""
+    """A claim being decided. If not `guided`, the search sees no sample points, so tries false steps too."""
 
     claim: Claim
     budget: Budget
@@ -79,7 +79,7 @@ class Job:
         return None
 
     def _sought(self) -> Iterator[Witness]:
-        (region, sample), goal = sampled(self.asked), self.claim.goal
+        region, goal = sampled(self.asked)[0], self.claim.goal
         against, found = sampled(replace(self.asked, relations=(*self.claim.assume, goal.negated())))
         yield from breaking(against, goal, found)
         for seed, spread in enumerate((1.5, 6)):

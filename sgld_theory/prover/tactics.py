@@ -140,15 +140,15 @@ class Search:
             (least or len(factors) > 1)
             and len(hard) == 1
             and (side := branch.cloud.signs(hard[0]) & NONZERO) != NONZERO
-        ):
-            if self.show(branch, hard[0], side | (wanted & NULL), effort, depth):
-                context.combine(p, [[lead, *(f for f, k in factors for _ in range(k))]])
-                return True
+        ) and self.show(branch, hard[0], side | (wanted & NULL), effort, depth):
+            context.combine(p, [[lead, *(f for f, k in factors for _ in range(k))]])
+            return True
         for above, below in exp_splits(p):
-            if all(eliminate(branch, side, POSITIVE, Path(0)) for side in (above, below)):
-                if self.show(branch, log(context, above) - log(context, below), wanted, effort, depth + 1):
-                    rules.apply(context, lemmas.LOG_RISES, x=above, y=below)
-                    return True
+            if all(eliminate(branch, side, POSITIVE, Path(0)) for side in (above, below)) and self.show(
+                branch, log(context, above) - log(context, below), wanted, effort, depth + 1
+            ):
+                rules.apply(context, lemmas.LOG_RISES, x=above, y=below)
+                return True
         degree = max((n for monomial in p.terms for atom, n in monomial if atom.kind == "log"), default=1)
         if len(p) == 2 and degree > 1:
             above, below = (

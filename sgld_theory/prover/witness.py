@@ -84,11 +84,11 @@ def excess(goal: Relation, sample: Sample) -> Array:
 
 
 def breaking(region: Region, goal: Relation, sample: Sample, tries: int = 3) -> Iterator[Witness]:
-    """Exact points near those of the sample that seem to break the goal or leave it undefined, simplest first."""
+    """Exact points near the sample's that seem to break the goal or leave it undefined, simplest first."""
     score, wild = excess(goal, sample), wildness(sample)
-    for i in sorted(np.flatnonzero(np.isnan(score)), key=wild.__getitem__)[:1]:
+    for i in sorted(np.flatnonzero(np.isnan(score)).tolist(), key=wild.__getitem__)[:1]:
         yield from region.near(sample.point(i), (1, 3, 17))
-    for i in sorted(np.flatnonzero(score > 0), key=lambda i: wild[i] - 3 * np.log(score[i]))[:tries]:
+    for i in sorted(np.flatnonzero(score > 0).tolist(), key=lambda i: wild[i] - 3 * np.log(score[i]))[:tries]:
         yield from region.near(
             _simplified(region, goal, sample.point(i), min(score[i], 1e-3) / 10), (1, 2, 3)
         )
@@ -178,7 +178,8 @@ class _End:
 def _choose(
     stage: Stage, point: dict[str, Any], target: float | Fraction, digits: int, whole: bool
 ) -> Fraction | Term | None:
-    lows, highs = [], []
+    lows: list[_End] = []
+    highs: list[_End] = []
     for bound in sorted(stage.bounds, key=lambda bound: bound.op != "=="):
         with suppress(Undefined):
             value = exact(bound.root, point)

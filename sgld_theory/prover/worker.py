@@ -1,4 +1,4 @@
-"""A worker process: it answers pickled requests on its standard streams, and dies if one overruns its time."""
+"""A worker process: it answers pickled requests on its standard streams, and dies if one overruns."""
 
 import faulthandler
 import os
@@ -6,7 +6,7 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 import numpy as np
@@ -46,6 +46,9 @@ def find_point(
     return None if point is None else point.values
 
 
+_TASKS: dict[str, Callable[..., object]] = {"decide": decide, "find_point": find_point}
+
+
 def serve() -> None:
     import z3  # noqa: F401  (loaded before any claim's time starts)
 
@@ -60,7 +63,7 @@ def serve() -> None:
             # This watchdog needs no interpreter lock, so it ends a hung solver even if the parent is gone.
             faulthandler.dump_traceback_later(timeout + _GRACE, exit=True, file=nowhere)
             try:
-                answer = {"decide": decide, "find_point": find_point}[task](subject, timeout)
+                answer = _TASKS[task](subject, timeout)
             except Exception as error:
                 answer = RuntimeError(f"{type(error).__name__}: {error}"[:200])
             faulthandler.cancel_dump_traceback_later()

@@ -32,9 +32,14 @@ def test_a_counterexample_is_small_and_comes_with_both_sides(as_claim, value):
     verdict, claim = prove(**row), as_claim(row)
     assert verdict.verdict == "refuted"
     assert not verdict
-    assert all(isinstance(x, Fraction) and abs(x.numerator) * x.denominator <= 100 for x in verdict.witness.values())
+    assert all(
+        isinstance(x, Fraction) and abs(x.numerator) * x.denominator <= 100 for x in verdict.witness.values()
+    )
     assert all(COMPARE[r.op](value(r.left - r.right, verdict.witness), 0) for r in claim.assume)
-    assert verdict.sides == (value(claim.goal.left, verdict.witness), value(claim.goal.right, verdict.witness))
+    assert verdict.sides == (
+        value(claim.goal.left, verdict.witness),
+        value(claim.goal.right, verdict.witness),
+    )
 
 
 def test_a_proof_names_its_rules_and_exports_queries_that_are_unsatisfiable():
@@ -60,7 +65,11 @@ def test_a_proof_names_its_rules_and_exports_queries_that_are_unsatisfiable():
         ("x <= x", {"assume": ["x > 1", "x^2 < 1"]}, "vacuous"),
         ("d*log(d) <= d", {"assume": "d >= 2", "order_in": "d"}, "refuted"),
         ("d*log(d) <= d", {"assume": "d >= 2", "order_in": "d", "ignore_logs": True}, "proved"),
-        ("(b + d)^(5/2) <= b*(b + d)^2", {"assume": ["b >= 1", "1 <= d <= b^2"], "order_in": "b,d"}, "proved"),
+        (
+            "(b + d)^(5/2) <= b*(b + d)^2",
+            {"assume": ["b >= 1", "1 <= d <= b^2"], "order_in": "b,d"},
+            "proved",
+        ),
     ],
 )
 def test_verdicts(claim, options, expected):
@@ -94,7 +103,12 @@ def test_a_claim_that_cannot_be_read_is_refused_with_the_place(claim, message):
 
 
 def test_a_bad_line_does_not_stop_a_file(tmp_path):
-    lines = [json.dumps({"id": "a", "claim": "x <= x + 1"}), "{", "", json.dumps({"id": "c", "claim": "x < x"})]
+    lines = [
+        json.dumps({"id": "a", "claim": "x <= x + 1"}),
+        "{",
+        "",
+        json.dumps({"id": "c", "claim": "x < x"}),
+    ]
     (path := tmp_path / "claims.jsonl").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     found = [(name, verdict.verdict) for name, verdict in prove_file(path)]
     assert found == [("a", "proved"), (2, "error"), ("c", "refuted")]

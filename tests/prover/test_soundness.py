@@ -73,7 +73,9 @@ LAWS = [
 def formula(rng, depth):
     if not depth or rng.random() < 0.15:
         return variable(rng.choice(NAMES)) if rng.random() < 0.75 else number(rng.choice(VALUES[7:]))
-    op = rng.choice(["add", "sub", "mul", "mul", "div", "pow", "pow", "sqrt", "exp", "log", "abs", "max", "min"])
+    op = rng.choice(
+        ["add", "sub", "mul", "mul", "div", "pow", "pow", "sqrt", "exp", "log", "abs", "max", "min"]
+    )
     if op == "pow" and rng.random() < 0.7:
         return formula(rng, depth - 1) ** read_term(rng.choice(EXPONENTS))
     arity = 1 if op in ("sqrt", "exp", "log", "abs") else 2
@@ -87,7 +89,11 @@ def place(rng):
         Relation(variable(name), op, other)
         for name in NAMES
         for op in COMPARE
-        for other, at in [(number(0), 0), (number(1), 1), *((variable(n), point[n]) for n in NAMES if n < name)]
+        for other, at in [
+            (number(0), 0),
+            (number(1), 1),
+            *((variable(n), point[n]) for n in NAMES if n < name),
+        ]
         if COMPARE[op](point[name], at)
     ]
     whole = frozenset(name for name in NAMES if point[name].denominator == 1 and rng.random() < 0.3)
@@ -147,7 +153,9 @@ def test_no_claim_with_a_planted_counterexample_is_proved(kind, guided, value, p
 
 
 def test_the_tight_inequalities_are_proved_before_they_are_moved(proves):
-    claims = [Claim(read_relations(text)[0], read_relations(guard) if guard else ()) for text, guard, _ in TIGHT]
+    claims = [
+        Claim(read_relations(text)[0], read_relations(guard) if guard else ()) for text, guard, _ in TIGHT
+    ]
     assert [claim for claim in claims if not proves(claim, True, 30)] == []
 
 
@@ -164,7 +172,9 @@ def test_a_normal_form_has_the_value_of_its_term(value):
         (point, assume, whole), term = place(rng), formula(rng, 3)
         context = Context(whole, lambda *_: None)
         for relation in assume:
-            context.assume(normal(context, relation.left - relation.right, {}), signs.OF_RELATION[relation.op])
+            context.assume(
+                normal(context, relation.left - relation.right, {}), signs.OF_RELATION[relation.op]
+            )
         try:
             form = normal(context, term, {})
         except Unproved:
@@ -202,7 +212,9 @@ def test_renaming_and_rearranging_never_turn_a_verdict_round(labelled, as_claim)
         assume = [relation.substitute(names) for relation in claim.assume]
         rng.shuffle(assume)
         whole = frozenset(fresh[name] for name in claim.integers)
-        claims.append(Claim(Relation(number(1), goal.op, 1 + 3 * (goal.right - goal.left)), tuple(assume), whole))
+        claims.append(
+            Claim(Relation(number(1), goal.op, 1 + 3 * (goal.right - goal.left)), tuple(assume), whole)
+        )
     found = [(row, verdict.verdict) for row, verdict in zip(rows, decide_all(claims), strict=True)]
     assert [row["id"] for row, verdict in found if verdict == ("refuted" if row["truth"] else "proved")] == []
     assert sum(verdict == "unknown" for _, verdict in found) < len(rows) / 4
