@@ -158,11 +158,11 @@ with paper.result(
         given=long_run,
     )
 
-    long_enough = theorem.derive("Section 3.7: kη ≥ 1", k * eta >= 1, given=[accurate, horizon])
+    theorem.derive("Section 3.7: kη ≥ 1", k * eta >= 1, given=[accurate, horizon])
     line = theorem.derive(
         "Section 3.7: distance on the schedule",
         distance(k) <= scheduled_distance,
-        [long_enough, "Proposition 3.3"],
+        ["Proposition 3.3"],
         given=schedule,
     )
     line = theorem.derive(

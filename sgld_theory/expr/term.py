@@ -91,16 +91,16 @@ class Term(Displayed):
 
     def subterms(self) -> Iterator[Term]:
         """Each distinct sub-term once, arguments before the terms that hold them."""
-        seen: set[Term] = set()
+        seen: dict[Term, None] = {}
 
-        def visit(term: Term) -> Iterator[Term]:
-            if term not in seen:
-                seen.add(term)
-                for arg in term.args:
-                    yield from visit(arg)
-                yield term
+        def visit(term: Term) -> None:
+            for arg in term.args:
+                if arg not in seen:
+                    visit(arg)
+            seen[term] = None
 
-        return visit(self)
+        visit(self)
+        return iter(seen)
 
     def names(self) -> frozenset[str]:
         """The names of the free variables."""

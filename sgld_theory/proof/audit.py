@@ -17,7 +17,7 @@ def audit(judge: Judge) -> Audit:
     graph = Graph(judge.derivation)
     steps = {each.label: each for each in judge_steps(graph, judge, graph.steps.values())}
     judge = replace(judge, progress=None)
-    for label, unused in _unused(graph, judge, steps.values()).items():
+    for label, unused in _unused(graph, judge, steps).items():
         steps[label] = replace(steps[label], unused=unused)
     for label, each in steps.items():
         if each.verdict in FAILING:
@@ -64,12 +64,16 @@ def _unchecked(graph: Graph, step: Step) -> str:
     return f"How the factor depends on {', '.join(names)} is not checked." if names else ""
 
 
-def _unused(graph: Graph, judge: Judge, steps: Iterable[StepAudit]) -> dict[str, tuple[str, ...]]:
-    """Premises of which any one can go. A citation or an order claim may rest on more than algebra shows."""
+def _unused(graph: Graph, judge: Judge, steps: Mapping[str, StepAudit]) -> dict[str, tuple[str, ...]]:
+    """Premises of which any one can go.
+
+    A citation or an order claim may rest on more than algebra shows, and a false premise can imply anything.
+    """
     trials = [
         (fact.label, replace(each.step, by=tuple(other for other in each.step.by if other != fact)))
-        for each in steps
+        for each in steps.values()
         if each.verdict == "proved" and each.step.kind in ("derived", "induction")
+        if not any(steps[label].verdict in FAILING for label in graph.premises[each.label])
         for fact in each.step.by
     ]
     outcomes = _decisions(
