@@ -140,7 +140,7 @@ def latex(
     json: Json = False,
 ) -> None:
     """Export the constants and statements."""
-    from sgld_theory.api.exporting import is_current, write_text
+    from sgld_theory.files import is_current, write_text
     from sgld_theory.render import output as printing
 
     if check and output is None:
@@ -198,7 +198,7 @@ def prove(
         }
         verdict = proving.prove(claim, assume or (), timeout=timeout, **scope)
         if smt is not None:
-            from sgld_theory.api.exporting import write_text
+            from sgld_theory.files import write_text
 
             write_text(smt, printing.smt_script(verdict))
         printing.show_verdict(verdict, explain, json)

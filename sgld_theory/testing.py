@@ -66,7 +66,7 @@ def problems(*kinds: str) -> SearchStrategy[Problem]:
     try:
         from hypothesis import strategies
     except ImportError:
-        raise InputError("problems() needs Hypothesis: install the extra, sgld-theory[testing]") from None
+        raise InputError("problems() needs Hypothesis: pip install hypothesis") from None
 
     from sgld_theory.checks import draws, tight
 

@@ -1,17 +1,12 @@
-"""`latex`, as a function, and writing files whole or not at all."""
+"""`latex`, as a function."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-import shutil
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sgld_theory.api.checking import ProblemLike, bound
 from sgld_theory.api.loading import DerivationLike, load_derivation
-from sgld_theory.errors import InputError
 from sgld_theory.render.latex import check_prefix, export
 
 if TYPE_CHECKING:
@@ -43,41 +38,3 @@ def latex(
 
         found = audit(paper, progress=progress)
     return export(paper, prefix=prefix, standalone=standalone, expand=expand, bound=values, audit=found)
-
-
-def make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        cause = "it is a file" if path.is_file() else error.strerror
-        raise InputError(f"cannot make the folder {path}: {cause}") from None
-
-
-def write_text(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, even if this process is killed."""
-    make_folder(path.parent)
-    try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-            path.write_text(text, encoding="utf-8", newline="\n")
-            return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
-        try:
-            draft.write_text(text, encoding="utf-8", newline="\n")
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
-def is_current(path: Path, text: str) -> bool:
-    """Whether the file holds this text, whatever a checkout has done to its line ends."""
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace") == text
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None

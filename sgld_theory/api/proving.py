@@ -1,5 +1,6 @@
 """Deciding claims given as text or as relations, singly or from a file."""
 
+import io
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,10 +11,12 @@ from typing import Any
 from sgld_theory.errors import InputError
 from sgld_theory.expr.reader import MAX_DEPTH, read_relations, read_term
 from sgld_theory.expr.term import Relation, Term, as_term
+from sgld_theory.files import read_text
 from sgld_theory.prover import Claim, Verdict, decide_all
 from sgld_theory.prover.pool import Progress
 
 MAX_ASSUMPTIONS = 1000
+MAX_FILE_BYTES = 20_000_000
 MAX_TIMEOUT = 86_400
 _OPERATIONS = {"number", "variable", "pi", "e", "add", "sub", "mul", "div", "pow", "neg"}
 _OPERATIONS |= {"sqrt", "exp", "log", "abs", "max", "min"}
@@ -52,13 +55,8 @@ def prove_file(
 
     A line without an id goes by its number. A line that cannot be read has the verdict "error".
     """
-    try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    entries = [_entry(line, number) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = io.StringIO(read_text(Path(path), MAX_FILE_BYTES), newline=None)
+    entries = [_entry(line.rstrip(), number) for number, line in enumerate(lines, 1) if line.strip()]
     if not entries:
         raise InputError(f"{path} holds no claims")
     claims = [claim for _, links in entries if isinstance(links, list) for claim in links]

@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sgld_theory.api.checking import ProblemLike
-from sgld_theory.api.exporting import make_folder, write_text
 from sgld_theory.api.loading import BUNDLED, DerivationLike, load_derivation
 from sgld_theory.checks.binding import best_binding, supplied
 from sgld_theory.checks.results import Verification
 from sgld_theory.checks.verify import verify_all
 from sgld_theory.errors import InputError
 from sgld_theory.expr import vocabulary
+from sgld_theory.files import make_folder, write_text
 from sgld_theory.langevin.experiment import Experiment, Measurement, Unmeasurable, ladder
 from sgld_theory.langevin.problem import Problem, load_problem
 from sgld_theory.langevin.sampler import Diverged

@@ -138,7 +138,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a scheduler needs Dask: install the extra, sgld-theory[cluster]") from None
+        raise InputError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("the scheduler's address is empty")
     try:

@@ -6,7 +6,6 @@ import numbers
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -147,21 +146,6 @@ def as_rows(rows: Any, place: str) -> Array:
         raise InputError(f"{place}, row {i + 1} holds {result[i, j]}: the limit is ±{MAX_COORDINATE}")
     result.flags.writeable = False
     return result
-
-
-def read_text(path: Path, limit: int) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    if len(content) > limit:
-        raise InputError(f"{path} is too large: the limit is {limit // 10**6} MB")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line} is not UTF-8 text: save the file as UTF-8") from None
 
 
 def written(number: Fraction | int) -> str:

@@ -20,6 +20,7 @@ import numpy as np
 from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
 from sgld_theory.expr.term import Term
+from sgld_theory.files import read_text
 from sgld_theory.langevin import fields
 from sgld_theory.langevin.fields import Array, as_rows
 from sgld_theory.langevin.table import Table, prepare, read_table
@@ -148,7 +149,7 @@ def _start_mean(mean: Any, dimension: int) -> Array:
 def load_problem(path: str | os.PathLike[str]) -> Problem:
     """Read a problem file. A CSV that it names is found relative to it."""
     path = Path(path)
-    text = fields.read_text(path, MAX_FILE_BYTES)
+    text = read_text(path, MAX_FILE_BYTES)
     try:
         return parse_problem(text, folder=path.parent, name=path.stem)
     except InputError as error:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgld_theory.errors import InputError
+from sgld_theory.files import read_text
 from sgld_theory.langevin import fields
 from sgld_theory.langevin.fields import Array, shown
 
@@ -43,7 +44,7 @@ class _Row(NamedTuple):
 
 
 def read_table(path: Path, label: str | None, ignore: list[str]) -> Table:
-    text, notes = fields.read_text(path, MAX_FILE_BYTES), list[str]()
+    text, notes = read_text(path, MAX_FILE_BYTES), list[str]()
     try:
         rows, delimiter = _rows(text, notes)
         names, rows = _header(rows, label, notes)

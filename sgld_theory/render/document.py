@@ -117,8 +117,8 @@ def tally(noun: str, words: list[str]) -> Inline:
 
 
 def sentence(text: str) -> str:
-    """With a full stop. Its first letter may be a symbol, and so keeps its case."""
-    return text if text.endswith((".", "?", "!")) else f"{text}."
+    """With a full stop, unless a caret ends it. Its first letter may be a symbol, and so keeps its case."""
+    return text if text.endswith((".", "?", "!", "^")) else f"{text}."
 
 
 def section(title: str, blocks: Iterable[Block]) -> list[Block]:

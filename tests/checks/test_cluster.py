@@ -133,7 +133,7 @@ def test_a_script_that_is_stopped_leaves_no_worker(tmp_path, name):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"sgld-theory\[cluster\]"):
+    with pytest.raises(InputError, match=r"dask\[distributed\]"):
         list(run_draws(dict, [0], scheduler="anything"))
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from sgld_theory import InputError, prove
-from sgld_theory.api.proving import prove_file
+from sgld_theory.api.proving import MAX_FILE_BYTES, prove_file
 from sgld_theory.expr.evaluate import COMPARE
 
 
@@ -112,3 +112,9 @@ def test_a_bad_line_does_not_stop_a_file(tmp_path):
     (path := tmp_path / "claims.jsonl").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     found = [(name, verdict.verdict) for name, verdict in prove_file(path)]
     assert found == [("a", "proved"), (2, "error"), ("c", "refuted")]
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    (path := tmp_path / "claims.jsonl").write_bytes(b" " * (MAX_FILE_BYTES + 1))
+    with pytest.raises(InputError, match="the limit is 20 MB"):
+        prove_file(path)

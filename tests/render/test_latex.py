@@ -5,8 +5,8 @@ import pytest
 
 import sgld_theory
 from sgld_theory import Derivation, InputError
-from sgld_theory.api.exporting import write_text
 from sgld_theory.api.loading import BUNDLED
+from sgld_theory.files import write_text
 
 
 @pytest.fixture
