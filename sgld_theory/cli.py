@@ -231,7 +231,7 @@ def sweep(
 
 
 @app.command()
-def mutate(derivation: Derivation, seed: Seed = 0, timeout: Timeout = 3.0, json: Json = False) -> None:
+def mutate(derivation: Derivation, seed: Seed = 0, timeout: Timeout = 10.0, json: Json = False) -> None:
     """Make each bound slightly wrong, and tell which checks notice."""
     _finish(_run(sgld_theory.mutate, derivation, seed=seed, timeout=timeout), json)
 

@@ -79,7 +79,7 @@ def sweep(
 
 
 def mutate(
-    derivation: DerivationLike, *, seed: int = 0, timeout: float = 3.0, progress: Progress | None = None
+    derivation: DerivationLike, *, seed: int = 0, timeout: float = 10.0, progress: Progress | None = None
 ) -> Mutation:
     """Make each statement, constant and citation wrong in small ways, and tell which checks notice.
 

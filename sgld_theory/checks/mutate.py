@@ -23,7 +23,7 @@ POOL |= dict.fromkeys(("cold", "hot", "far", "mixed", "noisy"), 3)
 
 
 def mutate(
-    derivation: Derivation, seed: int = 0, timeout: float = 3.0, progress: Progress | None = None
+    derivation: Derivation, seed: int = 0, timeout: float = 10.0, progress: Progress | None = None
 ) -> Mutation:
     seed = fields.whole(seed, "the seed", 0, 2**63 - 1)
     judge = Judge(derivation, float(fields.positive(timeout, "the timeout")), progress=progress)

@@ -8,10 +8,11 @@ A proof counts at any stage. A counterexample counts only once every constant is
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import chain
 from typing import TypeAlias, TypeVar
 
-from sgld_theory.expr.term import Eq, Relation, variable
+from sgld_theory.expr.term import Eq, Relation, Term, variable
 from sgld_theory.proof import lowering
 from sgld_theory.proof.derivation import Derivation
 from sgld_theory.proof.findings import Decision
@@ -92,14 +93,24 @@ class Judge:
             names = [name for name in derivation.constants if name in reached and name not in signs]
             claims = []
             for name in names:
-                value = derivation.expand(variable(name))
+                value = self._value(name)
                 own = [each for each in explicit if each.names() <= value.names()]
                 context = {"none": [], "own": own, "all": explicit}[reach]
-                claims.append(replace(self.claim([test(value), *context]), brief=True))
+                claims.append(self._brief_claim(test(value), *context))
             for name, evidence in zip(names, (yield claims), strict=True):
                 if evidence.verdict == "proved":
                     signs[name] = () if test is tests[2] else (test(variable(name)),)
         return signs
+
+    # Most obligations ask the same questions about signs, so each is built once.
+
+    @cached_property
+    def _value(self) -> Callable[[str], Term]:
+        return cache(lambda name: self.derivation.expand(variable(name)))
+
+    @cached_property
+    def _brief_claim(self) -> Callable[..., Claim]:
+        return cache(lambda *relations: replace(self.claim(relations), brief=True))
 
     def _stages(self, relations: list[Relation], defined: Iterable[str]) -> Iterator[list[Relation]]:
         for _ in range(_STAGES - 1):

@@ -1,6 +1,7 @@
 """A worker process: it answers pickled requests on its standard streams, and dies if one overruns."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -52,6 +53,8 @@ _TASKS: dict[str, Callable[..., object]] = {"decide": decide, "find_point": find
 def serve() -> None:
     import z3  # noqa: F401  (loaded before any claim's time starts)
 
+    gc.freeze()
+    gc.set_threshold(100_000)  # a search makes millions of small objects, and few cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     with os.fdopen(os.dup(1), "wb", buffering=0) as answers, open(os.devnull, "w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
