@@ -19,9 +19,9 @@ def audit(judge: Judge) -> Audit:
     judge = replace(judge, progress=None)
     for label, unused in _unused(graph, judge, steps).items():
         steps[label] = replace(steps[label], unused=unused)
-    for label, each in steps.items():
-        if each.verdict in FAILING:
-            steps[label] = replace(each, impact=impact(graph, judge, each))
+    failing = [each for each in steps.values() if each.verdict in FAILING]
+    for each, cost in zip(failing, judge.pursue([impact(graph, judge, x) for x in failing]), strict=True):
+        steps[each.label] = replace(each, impact=cost)
 
     circles = graph.circles()
     unsound = {label for label in steps if steps[label].verdict not in ("proved", "cited")}.union(*circles)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sgld_theory.proof.findings import Impact, StepAudit
 from sgld_theory.proof.graph import Graph
-from sgld_theory.proof.judge import Judge
+from sgld_theory.proof.judge import Inquiry, Judge
 from sgld_theory.proof.model import Fact, Step
 from sgld_theory.proof.obligations import obligations
 
 
-def impact(graph: Graph, judge: Judge, failed: StepAudit) -> Impact:
+def impact(graph: Graph, judge: Judge, failed: StepAudit) -> Inquiry[Impact]:
     derivation = graph.derivation
     above = {
         label: result.ref
@@ -19,7 +19,7 @@ def impact(graph: Graph, judge: Judge, failed: StepAudit) -> Impact:
         if failed.label in graph.beneath([label])
     }
     results = tuple(dict.fromkeys(above.values()))
-    if not _reaches_a_statement(graph, judge, failed.label, above):
+    if not (yield from _reaches_a_statement(graph, judge, failed.label, above)):
         return Impact("survives", results)
     if all(problem.role == "hypothesis" for problem in failed.problems):
         return Impact("hypothesis", results)
@@ -31,7 +31,9 @@ def impact(graph: Graph, judge: Judge, failed: StepAudit) -> Impact:
     )
 
 
-def _reaches_a_statement(graph: Graph, judge: Judge, label: str, statements: Collection[str]) -> bool:
+def _reaches_a_statement(
+    graph: Graph, judge: Judge, label: str, statements: Collection[str]
+) -> Inquiry[bool]:
     """Prove each step that uses a lost one from that one's own premises. Where that fails, it is lost too."""
     lost = [label]
     while not set(lost) & set(statements):
@@ -46,7 +48,7 @@ def _reaches_a_statement(graph: Graph, judge: Judge, label: str, statements: Col
             detour = replace(step, by=_around(graph, step.by, lost), base=_around(graph, step.base, lost))
             # A citation that does not say what it needs from its premises cannot be rerouted.
             opaque = step.kind in ("cases", "order") or (step.kind == "cited" and not step.needs)
-            if opaque or not _holds(graph, judge, detour):
+            if opaque or not (yield from _holds(graph, judge, detour)):
                 lost.append(step.label)
                 break
         else:
@@ -54,8 +56,11 @@ def _reaches_a_statement(graph: Graph, judge: Judge, label: str, statements: Col
     return True
 
 
-def _holds(graph: Graph, judge: Judge, step: Step) -> bool:
-    return all(judge.decide([each])[0].verdict == "proved" for each in obligations(graph, step))
+def _holds(graph: Graph, judge: Judge, step: Step) -> Inquiry[bool]:
+    for each in obligations(graph, step):
+        if (yield from judge.inquire(each)).verdict != "proved":
+            return False
+    return True
 
 
 def _around(graph: Graph, facts: tuple[Fact, ...], lost: Collection[str]) -> tuple[Fact, ...]:

@@ -38,7 +38,28 @@ class Judge:
         """A decision for each. `quick` makes the first attempt only, so it is good for proofs alone."""
         return decide_together([(self, each) for each in obligations], quick)
 
-    def _decide(self, obligation: Obligation, quick: bool) -> Inquiry[Decision]:
+    def pursue(self, inquiries: Sequence[Inquiry[T]]) -> list[T]:
+        """Run the inquiries side by side, so that claims reach the prover in batches that fill the cores."""
+        waiting = dict(enumerate(inquiries))
+        asked: dict[int, list[Claim]] = {}
+        answers: dict[int, T] = {}
+        while waiting:
+            for index, inquiry in list(waiting.items()):
+                try:
+                    claims = asked.pop(index) if index in asked else next(inquiry)
+                    while all(claim in self.memo for claim in claims):
+                        claims = inquiry.send([self.memo[claim] for claim in claims])
+                    asked[index] = claims
+                except StopIteration as finished:
+                    answers[index] = finished.value
+                    del waiting[index]
+            if self.progress:
+                self.progress(f"Auditing {self.derivation.name}", len(answers), len(inquiries))
+            fresh = [claim for claim in dict.fromkeys(chain(*asked.values())) if claim not in self.memo]
+            self.memo.update(zip(fresh, decide_all(fresh, self.timeout) if fresh else (), strict=True))
+        return [answers[index] for index in range(len(inquiries))]
+
+    def inquire(self, obligation: Obligation, quick: bool = False) -> Inquiry[Decision]:
         goal, assume = obligation.goal, obligation.assume
         decision = Decision(obligation.role, obligation.what, goal, "proved")
         if obligation.role == "hypothesis" and goal in assume:
@@ -152,27 +173,6 @@ class Judge:
 
 
 def decide_together(cases: Iterable[tuple[Judge, Obligation]], quick: bool = False) -> list[Decision]:
-    """Run every inquiry side by side, so that claims reach the prover in batches that fill the cores.
-
-    The judges may be of different derivations. The first one's memo, timeout and progress serve all.
-    """
+    """The judges may be of different derivations. The first one's memo, timeout and progress serve all."""
     pairs = list(cases)
-    waiting = {index: judge._decide(each, quick) for index, (judge, each) in enumerate(pairs)}
-    asked: dict[int, list[Claim]] = {}
-    decisions: dict[int, Decision] = {}
-    while waiting:
-        judge = pairs[0][0]
-        for index, inquiry in list(waiting.items()):
-            try:
-                claims = asked.pop(index) if index in asked else next(inquiry)
-                while all(claim in judge.memo for claim in claims):
-                    claims = inquiry.send([judge.memo[claim] for claim in claims])
-                asked[index] = claims
-            except StopIteration as finished:
-                decisions[index] = finished.value
-                del waiting[index]
-        if judge.progress:
-            judge.progress(f"Auditing {judge.derivation.name}", len(decisions), len(pairs))
-        fresh = [claim for claim in dict.fromkeys(chain(*asked.values())) if claim not in judge.memo]
-        judge.memo.update(zip(fresh, decide_all(fresh, judge.timeout) if fresh else (), strict=True))
-    return [decisions[index] for index in range(len(pairs))]
+    return pairs[0][0].pursue([judge.inquire(each, quick) for judge, each in pairs]) if pairs else []
