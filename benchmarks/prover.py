@@ -193,6 +193,6 @@ def compare(path: Path) -> None:
 
 if __name__ == "__main__":
     for path in [*map(Path, sys.argv[1:])] or [
-        CLAIMS / f"{name}.jsonl" for name in ("corpus", "fields", "orders")
+        CLAIMS / f"{name}.jsonl" for name in ("corpus", "fields", "textbook", "orders")
     ]:
         compare(path)

@@ -15,7 +15,7 @@ from sgld_theory.prover.algebra import ONE, Atom, Monomial, Poly, Unproved, cont
 from sgld_theory.prover.context import Context
 from sgld_theory.prover.floats import Array, to_float
 from sgld_theory.prover.rules import FRESH
-from sgld_theory.prover.signs import NEGATIVE, NULL, POSITIVE
+from sgld_theory.prover.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from sgld_theory.prover.smt import Solver
 
 TOLERANCE = 1e-9
@@ -176,9 +176,8 @@ class Branch:
     def _tidy(self, p: Poly) -> Poly:
         context = self.context
         least, _ = content(p)
-        removed = tuple(
-            (atom, n) for atom, n in least if context.monomial_sign(((atom, n),)) in (POSITIVE, NEGATIVE)
-        )
+        harmless = (POSITIVE, NEGATIVE, NONZERO) if context.sign(p) == NULL else (POSITIVE, NEGATIVE)
+        removed = tuple((atom, n) for atom, n in least if context.monomial_sign(((atom, n),)) in harmless)
         if removed and len(p) > 1:
             q = shifted(p, tuple((atom, -n) for atom, n in removed))
             context.combine(q, [[p]], scale=Poly([(removed, ONE.terms[()])]))

@@ -13,17 +13,20 @@ from sgld_theory.prover.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 
 def settle(branch: Branch) -> None:
     while not branch.context.contradictory and (
-        fresh := [f for f in branch.facts() if not _settled(branch, f)]
+        fresh := [f for f in dict.fromkeys(branch.facts()) if not _settled(branch, f, branch.context.sign(f))]
     ):
         for fact in fresh:
-            branch.tried["settled", fact] = 0
+            branch.tried["settled", fact, branch.context.sign(fact)] = 0
             for draw in _signs, _rounded, _split, _logarithms:
                 with suppress(Unproved):
                     draw(branch, fact)
 
 
-def _settled(branch: Branch | None, fact: Poly) -> bool:
-    return branch is not None and (("settled", fact) in branch.tried or _settled(branch.parent, fact))
+def _settled(branch: Branch | None, fact: Poly, sign: int) -> bool:
+    """A case may sharpen the sign of a fact, which then has more consequences."""
+    return branch is not None and (
+        ("settled", fact, sign) in branch.tried or _settled(branch.parent, fact, sign)
+    )
 
 
 def _signs(branch: Branch, fact: Poly) -> None:

@@ -118,3 +118,14 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
     (path := tmp_path / "claims.jsonl").write_bytes(b" " * (MAX_FILE_BYTES + 1))
     with pytest.raises(InputError, match="the limit is 20 MB"):
         prove_file(path)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "integer"),
+    [
+        ("2^n >= 2*n", "n >= 1", "n"),  # false between 1 and 2, so the case n > 1 must be rounded up
+        ("a*b <= a^p/p + b^q/q", "a > 0, b > 0, p > 1, 1/p + 1/q == 1", ()),  # the sign of q is not given
+    ],
+)
+def test_what_a_case_or_an_equation_implies_is_used(claim, assume, integer):
+    assert prove(claim, assume, integer, timeout=60)
