@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DEFAULT_PROBLEM = Path(__file__).parents[1] / "data" / "breast_cancer.toml"
+_DEFAULT_CHAINS = 256  # on the default problem, so that a first run is short
 _TIMEOUT = 10.0  # seconds for each claim, as in `audit`
 _MOST_POINTS = 30  # on a curve
 _LIBRARIES = ("sgld-theory", "z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy", "numba")
@@ -62,7 +63,8 @@ def report(
     if output is not None:
         make_folder(Path(output))
 
-    verifications, experiment = verify_all(papers, chosen, chains=chains, seed=seed, progress=progress)
+    count = _DEFAULT_CHAINS if problem is None and chains is None else chains
+    verifications, experiment = verify_all(papers, chosen, chains=count, seed=seed, progress=progress)
     studies = tuple(map(Study, _audits(papers, progress), verifications))
     steps = ladder(chosen.k)
     steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]

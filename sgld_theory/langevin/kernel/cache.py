@@ -32,7 +32,7 @@ _compiling = threading.Lock()
 
 def kernel(definitions: str, arguments: tuple[Any, ...]) -> Kernel:
     """`template.advance` with these definitions, compiled for arguments of the same types as these."""
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         raise InputError("the compiled sampler cannot run with NUMBA_DISABLE_JIT set: use the backend numpy")
     with _compiling:
         if definitions not in _kernels:

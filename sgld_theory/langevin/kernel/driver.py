@@ -113,7 +113,7 @@ def sample(
     total = chains * max(steps)
     report("sampling", 0, total)
     kernel = cache.kernel(run.definitions, (*run.arguments(slice(0)), np.empty((0, 0, 0)), 0, 0))
-    threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    threads = threads or numba.config.NUMBA_NUM_THREADS
     spans = deque(run.spans(threads))
     with ThreadPoolExecutor(threads) as pool:
         try:
