@@ -1,6 +1,6 @@
 """The prover beside SymPy, z3 and cvc5 on labelled claims. cvc5 then rechecks the queries behind each proof.
 
-The other three get each claim directly, and their answers are taken at their word. Needs `fork`.
+The other three get each claim of the first file directly, and are taken at their word. Needs `fork`.
 """
 
 import json
@@ -121,10 +121,10 @@ def smt_query(row: Row) -> str:
 
 
 def z3_unsat(query: str) -> bool | None:
-    """z3 has no exp, so a query that needs it fails to parse."""
+    """z3 does not know what exp means, so its model of a query that has one is no answer."""
     solver = z3.Solver()
     solver.from_string(query)
-    return {"unsat": True, "sat": False}.get(str(solver.check()))
+    return {"unsat": True, "sat": None if "(exp " in query else False}.get(str(solver.check()))
 
 
 def cvc5_unsat(query: str, coverings: bool = False) -> bool | None:
@@ -151,7 +151,7 @@ def show(tool: str, rows: list[Row], decide: Callable[[Row], bool | None]) -> No
     print(f"| {tool} | {len(decided)} | {paper} | {wrong} | {statistics.median(seconds):.3f} |", flush=True)
 
 
-def compare(path: Path) -> None:
+def compare(path: Path, with_others: bool) -> None:
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     verdicts = {}
 
@@ -165,7 +165,8 @@ def compare(path: Path) -> None:
     print(f"\n{path.name}: {len(rows)} claims, {SECONDS} s each\n")
     print("| | Decided | Of them, from the paper | Wrong | Median seconds |\n|---|---|---|---|---|")
     show("sgld-theory", rows, ours)
-    if not any("order_in" in row for row in rows):
+    if with_others:
+        by_sympy({"claim": "exp(x) >= y", "assume": ["x > y"]})  # so that no fork pays for its imports
         show(f"SymPy {sympy.__version__}", rows, lambda row: within_time(partial(by_sympy, row)))
         for tool, unsat in (
             (f"z3 {z3.get_version_string()}", z3_unsat),
@@ -192,7 +193,6 @@ def compare(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for path in [*map(Path, sys.argv[1:])] or [
-        CLAIMS / f"{name}.jsonl" for name in ("corpus", "fields", "textbook", "orders")
-    ]:
-        compare(path)
+    bundled = [CLAIMS / f"{name}.jsonl" for name in ("corpus", "fields", "textbook", "orders")]
+    for place, path in enumerate([*map(Path, sys.argv[1:])] or bundled):
+        compare(path, with_others=not place)

@@ -110,7 +110,7 @@ gibbs_generalisation = _quantity("gibbs_generalisation", "population", "E F(W*) 
 gibbs_empirical_excess = _quantity("gibbs_empirical_excess", "population", "E F_Z(W*) − F*")
 
 # Structural hypotheses, for `requires=`. A problem must be certified to meet each one.
-strongly_convex = "strongly convex"
+strongly_convex = "a strongly convex loss"
 full_gradient = "full gradients"
 minibatch = "a minibatch"
 averaged_gradients = "full gradients or a minibatch"
