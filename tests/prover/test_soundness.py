@@ -22,7 +22,7 @@ from sgld_theory.prover.lemmas import LEMMAS
 from sgld_theory.prover.normal import normal
 
 COUNT = int(os.environ.get("PLANTED_CLAIMS", 15))
-SECONDS = 3 if "PLANTED_CLAIMS" in os.environ else 0.4
+SECONDS = 1 if "PLANTED_CLAIMS" in os.environ else 0.4
 NAMES = "xyz"
 # Doubles hold these exactly, so the reference evaluation sees a zero as a zero.
 VALUES = [Fraction(n, 4) for n in (-12, -8, -4, -2, -1, 0, 0, 1, 2, 4, 4, 6, 8, 12)]
