@@ -165,7 +165,7 @@ def compare(path: Path, with_others: bool) -> None:
     print(f"\n{path.name}: {len(rows)} claims, {SECONDS} s each\n")
     print("| | Decided | Of them, from the paper | Wrong | Median seconds |\n|---|---|---|---|---|")
     show("sgld-theory", rows, ours)
-    if with_others:
+    if with_others and not any("order_in" in row for row in rows):
         by_sympy({"claim": "exp(x) >= y", "assume": ["x > y"]})  # so that no fork pays for its imports
         show(f"SymPy {sympy.__version__}", rows, lambda row: within_time(partial(by_sympy, row)))
         for tool, unsat in (

@@ -123,8 +123,6 @@ class Search:
                     and fact.names <= p.names
                     and x.name not in move.rest.names | move.slope.names
                 ):
-                    if not eliminate(branch, move.slope, NONZERO, Path(0)):
-                        continue
                     values = {x: -move.rest * power(context, move.slope, -1)}
                     for other in [raised(x), *(other for other in branch.facts() if x in other.atoms)]:
                         branch.extra.append(rules.rewrite(context, other, values))
