@@ -92,7 +92,7 @@ def _best_mixture(first: _Split, second: _Split, beta: Fraction) -> _Split:
 def _frontier(analysis: Analysis) -> list[_Split]:
     if not finite(analysis.smoothness):
         return []
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), ctx.workprec(53):  # it is cached, so the caller's precision must not show
         each = _hull(_splits(analysis.each, Fraction(0), math.inf))
         if analysis.margin is None:
             return each

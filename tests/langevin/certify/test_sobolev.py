@@ -3,6 +3,7 @@ import math
 import mpmath
 import numpy as np
 import pytest
+from flint import ctx
 from scipy.linalg import eigh_tridiagonal
 
 from sgld_theory.langevin.certify import certify
@@ -23,6 +24,14 @@ def test_coordinates_do_not_multiply_the_constant(load_example):
     assert wide.values["log_sobolev"] == certify(problem).values["log_sobolev"]
     assert wide.values["envelope_gap"] == 40 * certify(problem).values["envelope_gap"]
     assert "coordinate by coordinate" in wide.how["log_sobolev"]
+
+
+def test_the_constant_does_not_depend_on_the_callers_precision(load_example):
+    problem = load_example("double_well")
+    first, second = (problem.replace(points=np.tile(problem.points, copies)) for copies in (7, 11))
+    with ctx.workprec(200):
+        precise = certify(first)
+    assert precise.values["log_sobolev"] == certify(second).values["log_sobolev"]
 
 
 def test_the_method_is_named(problem_with):
