@@ -2,7 +2,7 @@
 
 import re
 from enum import IntFlag
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sgld_theory.errors import InputError
 
@@ -14,6 +14,8 @@ class Sort(IntFlag):
     VECTOR = 1
     EVENT = 2
     RANDOM = 4
+
+    __and__ = cache(IntFlag.__and__)  # asked of nearly every term, and slow
 
 
 COMPARISONS = ("<=", "<", ">=", ">", "==", "!=")

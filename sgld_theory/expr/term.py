@@ -23,7 +23,7 @@ TermLike: TypeAlias = "Term | int | Fraction"
 
 def _operator(op: str, reflected: bool = False) -> Callable[[Term, TermLike], Term]:
     def build(self: Term, other: TermLike) -> Term:
-        return Term(op, (as_term(other), self) if reflected else (self, as_term(other)))
+        return apply(op, other, self) if reflected else apply(op, self, other)
 
     return build
 
@@ -50,14 +50,14 @@ class Term(Displayed):
     sort: Sort = field(init=False)
     digest: bytes = field(init=False)
     _hash: int = field(init=False)
-    _names: frozenset[str] | None = field(init=False, default=None)
+    _names: Any = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         args, sort = _fitted(self.op, self.args, self.declared)
         if self.op in BINDERS and args[1].op != "variable":
             raise InputError(f"{self.op} cannot run over {args[1]}: it is not a variable")
         own = f"{self.value.numerator:x}/{self.value.denominator:x}" if self.op == "number" else self.name
-        head = f"{self.op} {self.declared:d} {len(args)} {own}".encode(errors="surrogatepass")
+        head = f"{self.op} {int(self.declared)} {len(args)} {own}".encode(errors="surrogatepass")
         digest = sha256(b"".join([head, *[arg.digest for arg in args]])).digest()
         _set(self, "args", args)
         _set(self, "sort", sort)
@@ -101,7 +101,7 @@ class Term(Displayed):
     __le__, __lt__, __ge__, __gt__ = _comparison("<="), _comparison("<"), _comparison(">="), _comparison(">")
 
     def __neg__(self) -> Term:
-        return Term("neg", (self,))
+        return apply("neg", self)
 
     def __and__(self, other: Relation | Term) -> Term:
         return Term("and", (self, as_event(other)))
@@ -113,7 +113,7 @@ class Term(Displayed):
         return Term("abs", (self,))
 
     def with_args(self, *args: Term) -> Term:
-        return self if args == self.args else Term(self.op, args, self.name, self.value, self.declared)
+        return self if args == self.args else _built(self.op, self.name, self.declared, *args)
 
     def fold(
         self,
@@ -127,36 +127,45 @@ class Term(Displayed):
         An operation that is `closed` gets no arguments.
         """
         known = {} if known is None else known
-        stack = [(self, False)]
+        stack: list[Any] = [self]  # None lies on a term whose arguments' values are the last of `values`
+        values: list[T] = []
         while stack:
-            term, ready = stack.pop()
-            if ready:
-                known[term] = algebra(term, [known[arg] for arg in term.args])
-            elif term not in known:
+            if (term := stack.pop()) is None:
+                first = -len((term := stack.pop()).args)
+                known[term] = value = algebra(term, values[first:])
+                del values[first:]
+            elif (value := known.get(term, _MISSING)) is _MISSING:
                 if term.args and term.op not in closed:
-                    stack.append((term, True))
-                    stack += [(arg, False) for arg in term.args[::-1]]
-                else:
-                    known[term] = algebra(term, [])
-        return known[self]
+                    stack += term, None, *term.args[::-1]
+                    continue
+                known[term] = value = algebra(term, [])
+            values.append(value)
+        return value
 
     def subterms(self, closed: Container[str] = ()) -> Iterator[Term]:
         """Each distinct sub-term once, arguments before the terms that hold them."""
         seen: dict[bytes, Term] = {}
-        stack = [(self, False)]
+        stack: list[Any] = [self]
         while stack:
-            term, ready = stack.pop()
-            if ready or not term.args or term.op in closed:
-                seen.setdefault(term.digest, term)
+            if (term := stack.pop()) is None:
+                term = stack.pop()
+                seen[term.digest] = term
             elif term.digest not in seen:
-                stack += (term, True), *[(arg, False) for arg in term.args[::-1]]
+                if term.args and term.op not in closed:
+                    stack += term, None, *term.args[::-1]
+                else:
+                    seen[term.digest] = term
         return iter(seen.values())
 
     def names(self) -> frozenset[str]:
         """The names of the free variables."""
         if self._names is None:
-            known = all(arg._names is not None for arg in self.args)
-            return _free(self, [arg.names() for arg in self.args]) if known else self.fold(_free)
+            stack = [self]
+            while stack:
+                if unknown := [arg for arg in stack[-1].args if arg._names is None]:
+                    stack += unknown
+                else:
+                    _find_names(stack.pop())
         return self._names
 
     def rewrite(self, rule: Callable[[Term], Term]) -> Term:
@@ -183,13 +192,31 @@ class Term(Displayed):
 
 
 _set = object.__setattr__
+_MISSING: Any = object()
+_REAL = Sort.REAL
+_MOST_RECENT = 1 << 15
+_recent: dict[tuple[Any, ...], tuple[Term, Any]] = {}  # with the arguments, so that their ids stay theirs
 _Row: TypeAlias = tuple[str, list[int], str, Fraction, int]
+
+
+def _built(op: str, name: str, declared: Sort, *args: Term) -> Term:
+    """The same object for the very same arguments. Equal ones would not do: they may be spelt otherwise."""
+    if (entry := _recent.get(key := (op, name, declared, *map(id, args)))) is None:
+        if len(_recent) > _MOST_RECENT:
+            _recent.clear()
+        _recent[key] = entry = Term(op, args, name, declared=declared), args
+    return entry[0]
 
 
 def _from_rows(rows: list[_Row]) -> Term:
     terms: list[Term] = []
     for op, args, name, value, sort in rows:
-        terms.append(Term(op, tuple([terms[i] for i in args]), name, value, Sort(sort)))
+        if op == "number":
+            terms.append(Term(op, (), name, value) if name else as_term(value))
+        elif op == "variable":
+            terms.append(variable(name, Sort(sort)))
+        else:
+            terms.append(_built(op, name, Sort(sort), *[terms[i] for i in args]))
     return terms[-1]
 
 
@@ -203,12 +230,11 @@ def _fitted(op: str, args: tuple[Term, ...], declared: Sort = Sort.REAL) -> tupl
         return _fitted(op, tuple(ORIGIN if arg == ZERO else arg for arg in args), declared)
 
 
-def _free(term: Term, parts: list[frozenset[str]]) -> frozenset[str]:
+def _find_names(term: Term) -> None:
+    parts = [arg._names for arg in term.args]
     if term.op in BINDERS:
         parts[:2] = [parts[0] - parts[1]]
-    names = frozenset([term.name]) if term.op == "variable" else frozenset().union(*parts)
-    _set(term, "_names", names)
-    return names
+    _set(term, "_names", frozenset([term.name]) if term.op == "variable" else frozenset().union(*parts))
 
 
 def fresh(like: Term, taken: Container[str]) -> Term:
@@ -250,6 +276,9 @@ class Relation(Displayed):
             (left, right), _ = _fitted(self.op, (self.left, self.right))
             _set(self, "left", left)
             _set(self, "right", right)
+
+    def __hash__(self) -> int:
+        return hash((self.left._hash, self.op, self.right._hash))
 
     def __bool__(self) -> bool:
         raise InputError(f"{self} has no truth value here: write a chain such as 0 < x < 1 as two relations")
@@ -297,7 +326,7 @@ def as_term(value: object) -> Term:
     if isinstance(value, Term):
         return value
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        return _exactly(value)
+        return _exactly(value.numerator, value.denominator)
     if isinstance(value, float):
         raise InputError(f'{value!r} is a float, which is not exact: write number("1/3") or number("1.82")')
     if type(value).__module__.startswith("sympy."):
@@ -322,17 +351,21 @@ def number(value: int | str | Fraction) -> Term:
 
 
 @lru_cache(maxsize=4096)
-def _exactly(value: int | Fraction) -> Term:
-    return Term("number", value=Fraction(value))
+def _exactly(numerator: int, denominator: int) -> Term:
+    return Term("number", value=Fraction(numerator, denominator))
+
+
+def variable(name: str, sort: Sort = Sort.REAL) -> Term:
+    return _variable(name, sort)
 
 
 @lru_cache(maxsize=4096)
-def variable(name: str, sort: Sort = Sort.REAL) -> Term:
+def _variable(name: str, sort: Sort) -> Term:
     return Term("variable", name=name, declared=sort)
 
 
 def apply(op: str, *args: TermLike) -> Term:
-    return Term(op, tuple(map(as_term, args)))
+    return _built(op, "", _REAL, *map(as_term, args))
 
 
 def sqrt(x: TermLike) -> Term:

@@ -31,7 +31,9 @@ def spelled(term: Term) -> Term:
     """The term with its numbers as the reader builds them: -2 is a negation, and 1/3 a quotient."""
 
     def rule(part: Term) -> Term:
-        if part.op != "number":
+        if part.op != "number" or (
+            not part.name and part.value.denominator == 1 and part.value.numerator >= 0
+        ):
             return part
         size = abs(part.value)
         if part.name or size.denominator == 1:

@@ -5,11 +5,12 @@ Arithmetic here is valid at every point where its operands are defined. `Context
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from math import floor, lcm
 from operator import add, mul
 from typing import Any, TypeAlias
@@ -97,7 +98,7 @@ class Poly:
         for monomial, coefficient in terms:
             old = total.get(monomial)
             total[monomial] = coefficient if old is None else old + coefficient
-        self.terms = {monomial: c for monomial, c in total.items() if c}
+        self.terms = total if all(total.values()) else {monomial: c for monomial, c in total.items() if c}
 
     def __iter__(self) -> Iterator[tuple[Monomial, fmpq]]:
         return iter(self.terms.items())
@@ -132,7 +133,8 @@ class Poly:
     def __mul__(self, other: Poly) -> Poly:
         if len(self) * len(other) > _MAX_PRODUCT:
             raise Unproved("the formula is too large to multiply out")
-        return Poly(term for m, c in self for n, d in other for term in _product(m, n, c * d))
+        pairs = itertools.product(self.terms.items(), other.terms.items())
+        return Poly([term for (m, c), (n, d) in pairs for term in _product(m, n, c * d)])
 
     def __pow__(self, n: int) -> Poly:
         if n < 0 or any(abs(c) != 1 and c.height_bits() * n > _MAX_BITS for _, c in self):
@@ -143,7 +145,7 @@ class Poly:
         return half * half * self if n % 2 else half * half
 
     def scaled(self, factor: fmpq | int) -> Poly:
-        return Poly((monomial, c * factor) for monomial, c in self)
+        return self if factor == 1 else Poly([(monomial, c * factor) for monomial, c in self.terms.items()])
 
     @cached_property
     def factored(self) -> tuple[fmpq, Monomial, list[tuple[Poly, int]]]:
@@ -152,7 +154,7 @@ class Poly:
 
     @cached_property
     def _hash(self) -> int:
-        return hash(frozenset((monomial, c.p) for monomial, c in self))
+        return hash(frozenset(self.terms)) + sum([int(c.p) for c in self.terms.values()])
 
     @cached_property
     def key(self) -> str:
@@ -164,7 +166,7 @@ class Poly:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset().union(*(atom.names for atom in self.atoms))
+        return frozenset().union(*[atom.names for atom in self.atoms])
 
     @cached_property
     def rational(self) -> Fraction | None:
@@ -202,6 +204,7 @@ def rational(text: str) -> fmpq:
     return fmpq(text)
 
 
+@lru_cache(maxsize=4096)
 def constant(value: Fraction | int) -> Poly:
     return Poly([((), fmpq(value.numerator, value.denominator))])
 
@@ -210,6 +213,7 @@ def raised(atom: Atom, n: Exponent = 1) -> Poly:
     return Poly(_product((), ((atom, n),), fmpq(1)))
 
 
+@lru_cache(maxsize=4096)
 def unknown(name: str) -> Poly:
     return raised(Atom("variable", name=name))
 
@@ -223,6 +227,20 @@ def product(parts: Iterable[Poly]) -> Poly:
     return reduce(mul, factors) if factors else ONE
 
 
+class _Root(Fraction):
+    """An exponent that is not whole. A fraction's hash is slow, and monomials are hashed all the time."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+    _hash = cached_property(Fraction.__hash__)
+
+
+@lru_cache(maxsize=1024)
+def _exponent(numerator: int, denominator: int) -> Exponent:
+    return numerator if denominator == 1 else _Root(numerator, denominator)
+
+
 def _product(first: Monomial, second: Monomial, coefficient: fmpq) -> Iterable[tuple[Monomial, fmpq]]:
     powers = dict(first)
     for atom, n in second:
@@ -234,7 +252,7 @@ def _product(first: Monomial, second: Monomial, coefficient: fmpq) -> Iterable[t
             whole.append(base ** abs(floor(n)))
             n -= floor(n)
         if n:
-            kept.append((atom, n.numerator if n.denominator == 1 else n))
+            kept.append((atom, n if type(n) is int else _exponent(n.numerator, n.denominator)))
     terms = [(tuple(kept), coefficient)]
     return product([Poly(terms), *whole]) if whole else terms
 

@@ -49,3 +49,7 @@ def test_terms_pass_to_sympy_and_back(term):
 def test_nothing_inexact_gets_in(build):
     with pytest.raises(InputError):
         build()
+
+
+def test_a_term_keeps_its_spelling_whatever_was_built_before():
+    assert [str(x * number(text)) for text in ("0.5", "0.50", "1/2")] == ["x*0.5", "x*0.50", "x*(1/2)"]
