@@ -42,13 +42,21 @@ def draw(stages: Sequence[Stage], integers: frozenset[str], genes: Array, refill
 
     def choose(i: int, low: Array, high: Array, closed: tuple[Array, Array], genes: Array) -> Array:
         where, distance = genes[0, i], np.exp(genes[1, i])
-        has_low, has_high = low > -np.inf, high < np.inf
-        end = np.where(has_low, low, np.where(has_high, high, 0.0))
-        step = distance * np.where((where * 1000 % 1 < 0.5) & (end != 0), np.abs(end), 1.0)
-        x = end + np.where(has_low | (~has_high & (where > 0.35)), step, -step)
-        x = np.where(has_low & has_high, low + (high - low) * (distance / (1 + distance)), x)
-        x = np.where((where < 0) & np.where(has_low, closed[0], ~has_high & (where < -0.2)), end, x)
-        return np.where((where > 1) & has_high & closed[1], high, x)
+        has_low, has_high = _alike(low > -np.inf), _alike(high < np.inf)
+        end = _pick(has_low, low, _pick(has_high, high, 0.0))
+        relative = _alike(end != 0) is not False and (end != 0) & (
+            where * 1000 - np.floor(where * 1000) < 0.5
+        )
+        step = distance * _pick(relative, abs(end), 1.0)
+        up, at_end = True, closed[0]
+        if has_low is not True:
+            up = np.where(has_high, has_low, has_low | (where > 0.35))
+            at_end = np.where(has_low, closed[0], np.logical_not(has_high) & (where < -0.2))
+        x = end + _pick(up, step, -step)
+        if has_high is not False:
+            x = _pick(has_low & has_high, low + (high - low) * (distance / (1 + distance)), x)
+            x = np.where((where > 1) & has_high & closed[1], high, x)
+        return x if at_end is False else np.where((where < 0) & at_end, end, x)
 
     return _build(stages, integers, genes, choose, refill)
 
@@ -56,7 +64,7 @@ def draw(stages: Sequence[Stage], integers: frozenset[str], genes: Array, refill
 def clip(stages: Sequence[Stage], integers: frozenset[str], targets: Array) -> Sample:
     """The points nearest to `targets` (variables, points), one variable at a time."""
     genes = np.array([targets, targets])
-    return _build(stages, integers, genes, lambda i, low, high, _, g: np.clip(g[0, i], low, high), False)
+    return _build(stages, integers, genes, lambda i, low, high, _, g: _within(g[0, i], low, high), False)
 
 
 def _build(
@@ -72,19 +80,21 @@ def _build(
     for i, stage in enumerate(stages):
         if fixed := [bound for bound in stage.bounds if bound.op == "=="]:
             table[i] = values(fixed[0].root)
-        if not fixed or not np.isfinite(table[i]).all():
+        if not fixed or _alike(np.isfinite(table[i])) is not True:
             low, high, closed = _interval(stage, values)
             x = choose(i, low, high, closed, genes)
             if stage.name in integers:
-                x = np.clip(np.round(x), np.where(closed[0], np.ceil(low), np.floor(low) + 1), np.floor(high))
+                x = _within(np.rint(x), _pick(closed[0], np.ceil(low), np.floor(low) + 1), np.floor(high))
             table[i] = np.where(np.isfinite(table[i]), table[i], x) if fixed else x
-        alive &= np.isfinite(table[i]) if stage.name not in integers else table[i] % 1 == 0
+        alive &= np.isfinite(table[i])
+        if stage.name in integers:
+            alive &= table[i] == np.floor(table[i])
         for relation in stage.relations:
             alive &= values.satisfy(relation)
-        if not alive.any():
+        if not (left := np.count_nonzero(alive)):
             break
-        if refill and alive.sum() < count * 0.6:
-            source = np.resize(np.flatnonzero(alive), count - alive.sum())
+        if refill and left < count * 0.6:
+            source = np.resize(np.flatnonzero(alive), count - left)
             table[:, ~alive], genes[:, : i + 1, ~alive] = table[:, source], genes[:, : i + 1, source]
             alive[:] = True
             values.known.clear()
@@ -93,13 +103,33 @@ def _build(
 
 
 def _interval(stage: Stage, values: Values) -> tuple[Array, Array, tuple[Array, Array]]:
-    low, high, low_closed, high_closed = (np.array(each) for each in (-np.inf, np.inf, True, True))
-    for bound in stage.bounds:
-        slope, root = values(bound.slope), values(bound.root)
-        if bound.op != "==" and (raises := (slope > 0) & (root >= low)).any():
-            low_closed = np.where(raises, (bound.op == ">=") & (low_closed | (root > low)), low_closed)
-            low = np.where(raises, root, low)
-        if bound.op != "==" and (lowers := (slope < 0) & (root <= high)).any():
-            high_closed = np.where(lowers, (bound.op == ">=") & (high_closed | (root < high)), high_closed)
-            high = np.where(lowers, root, high)
+    low, high, low_closed, high_closed = -np.inf, np.inf, True, True
+    for bound in (each for each in stage.bounds if each.op != "=="):
+        slope, root, closed = values(bound.slope), values(bound.root), bound.op == ">="
+        if (raises := _alike(slope > 0)) is not False:
+            raises = _alike(raises & (root >= low))
+            low_closed = _pick(raises, closed and low_closed | (root > low), low_closed)
+            low = _pick(raises, root, low)
+        if (lowers := _alike(slope < 0)) is not False:
+            lowers = _alike(lowers & (root <= high))
+            high_closed = _pick(lowers, closed and high_closed | (root < high), high_closed)
+            high = _pick(lowers, root, high)
     return low, high, (low_closed, high_closed)
+
+
+# Most conditions hold at every point or at none. They are then kept as True or False, which costs no array.
+
+
+def _alike(condition: Array) -> Array:
+    if not isinstance(condition, np.ndarray):
+        return bool(condition)
+    count = np.count_nonzero(condition)
+    return condition if 0 < count < condition.size else bool(count)
+
+
+def _pick(condition: Array, yes: Array, no: Array) -> Array:
+    return np.where(condition, yes, no) if isinstance(condition, np.ndarray) else yes if condition else no
+
+
+def _within(x: Array, low: Array, high: Array) -> Array:
+    return np.minimum(np.maximum(x, low), high)

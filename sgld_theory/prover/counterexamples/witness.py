@@ -68,19 +68,21 @@ def sampled(region: Region) -> tuple[Region, Sample]:
 
 
 def wildness(sample: Sample) -> Array:
-    return sum((np.abs(np.log(np.abs(x) + (x == 0))) for x in sample.columns.values()), np.zeros(len(sample)))
+    table = np.reshape([*sample.columns.values()], (len(sample.columns), len(sample)))
+    return np.abs(np.log(np.abs(table) + (table == 0))).sum(axis=0)
 
 
 def excess(goal: Relation, sample: Sample) -> Array:
     """By how much, relatively, each point breaks the goal, less the rounding error. NaN where undefined."""
-    values, noisy = Values(sample.columns), Values(sample.columns, np.random.default_rng(0))
+    values, noisy = Values(sample.columns), Values(sample.columns, noisy=True)
     gap = values(goal.left) - values(goal.right)
     size = values.size(goal.left) + values.size(goal.right) + 1e-300
     drift = np.abs(gap - (noisy(goal.left) - noisy(goal.right)))  # NaN if noise leaves the domain at its edge
     error = 3 * np.where(np.isnan(drift), 0, drift) + 1e-15 * size
     if goal.op in ("<", ">", "!="):
         error = np.where(gap == 0, -error, error)
-    gap = {"<": gap, ">": -gap, "=": np.abs(gap), "!": -np.abs(gap)}[goal.op[0]]
+    gap = np.abs(gap) if goal.op in ("==", "!=") else gap
+    gap = -gap if goal.op[0] in ">!" else gap
     return np.broadcast_to(np.where(np.isinf(gap), np.sign(gap) / 2, (gap - error) / size), len(sample))
 
 

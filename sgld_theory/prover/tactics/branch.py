@@ -11,7 +11,7 @@ import numpy as np
 
 from sgld_theory.expr.term import ZERO, Relation
 from sgld_theory.kernel import signs
-from sgld_theory.kernel.algebra import ONE, Atom, Monomial, Poly, Unproved, content, fraction, shifted
+from sgld_theory.kernel.algebra import ONE, Atom, Monomial, Poly, Unproved, content, shifted
 from sgld_theory.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from sgld_theory.prover.budget import Budget
 from sgld_theory.prover.counterexamples.floats import Array, to_float
@@ -35,12 +35,13 @@ class Cloud:
     def __init__(self, columns: dict[str, Array], count: int) -> None:
         self.columns, self.count = columns, count
         self._known: dict[Poly | Monomial | Atom, tuple[Array, Array]] = {}
+        self._signs: dict[Poly, int] = {}
 
     def __call__(self, p: Poly) -> tuple[Array, Array]:
         if p not in self._known:
             value, size = np.zeros(self.count), np.zeros(self.count)
             if p:
-                weights = np.array([to_float(fraction(c)) for c in p.terms.values()])
+                weights = np.array([to_float(c) for c in p.terms.values()])
                 parts = np.array([self.monomial(monomial) for monomial in p.terms])
                 value, size = weights @ parts[:, 0], np.abs(weights) @ parts[:, 1]
             self._known[p] = value, size
@@ -86,7 +87,9 @@ class Cloud:
 
     def signs(self, p: Poly) -> int:
         """The signs that p is seen to take."""
-        return seen(*self(p))
+        if (found := self._signs.get(p)) is None:
+            self._signs[p] = found = seen(*self(p))
+        return found
 
     def where(self, keep: Array) -> Cloud:
         return Cloud({name: column[keep] for name, column in self.columns.items()}, int(keep.sum()))
@@ -97,8 +100,9 @@ class Cloud:
 
 def seen(value: Array, size: Array) -> int:
     slack = TOLERANCE * size
-    found = POSITIVE * bool((value > slack).any()) | NEGATIVE * bool((value < -slack).any())
-    return found | NULL * bool(((np.abs(value) <= 1e-14 * size) & (size < np.inf)).any())
+    above, below = np.count_nonzero(value > slack), np.count_nonzero(value < -slack)
+    null = above + below < value.size and np.count_nonzero((np.abs(value) <= 1e-14 * size) & (size < np.inf))
+    return POSITIVE * bool(above) | NEGATIVE * bool(below) | NULL * bool(null)
 
 
 @dataclass
