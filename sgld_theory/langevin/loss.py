@@ -14,6 +14,7 @@ from sgld_theory.langevin.problem import Array, Problem
 from sgld_theory.langevin.problem.shape import factors
 
 BLOCK = 2**20  # the most numbers in a temporary array, where there is a choice
+_CACHED = 2**16  # so many stay in a processor's cache
 
 
 class Loss:
@@ -93,7 +94,7 @@ class Loss:
         states = np.broadcast_to(np.asarray(w, dtype=float), (*leading, self.d)).reshape(-1, self.d)
         shares = np.broadcast_to(weights / weights.sum(axis=-1, keepdims=True), (*leading, count))
         shares = shares.reshape(-1, count)
-        size = max(1, BLOCK // count // max(self.d * self._each_varies, len(self.shape.moving), 1))
+        size = max(1, _CACHED // count // max(self.d * self._each_varies, len(self.shape.moving), 1))
         blocks = (slice(i, i + size) for i in range(0, max(len(states), 1), size))
         result = np.concatenate([function(states[block], self.rows, shares[block]) for block in blocks])
         return result.reshape(leading + result.shape[1:])[()]

@@ -10,8 +10,8 @@ from sgld_theory.expr.term import Term
 
 
 def _sigmoid(x: Any) -> Any:
-    small = np.exp(-np.abs(x))
-    return np.where(x >= 0, 1.0, small) / (1 + small)
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-x))
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
