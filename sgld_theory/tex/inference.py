@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sgld_theory.tex import cues
+from sgld_theory.tex.formulas.capitals import acting
 from sgld_theory.tex.formulas.formula import Formula
 from sgld_theory.tex.formulas.heads import is_capital, read_head
 from sgld_theory.tex.formulas.items import Item, Items, Unread
@@ -15,7 +16,7 @@ from sgld_theory.tex.formulas.nodes import Key, Lets, Node
 from sgld_theory.tex.formulas.parser import parse
 from sgld_theory.tex.formulas.randomness import infer_randomness
 from sgld_theory.tex.formulas.sorts import MATRIX, VECTOR, Table, infer, sort_of
-from sgld_theory.tex.formulas.symbols import Symbols
+from sgld_theory.tex.formulas.symbols import CHAPTER, Symbols
 from sgld_theory.tex.formulas.terms import Classes, Knowledge
 from sgld_theory.tex.formulas.usage import Indexing, Usage, usage
 from sgld_theory.tex.model import Fact, Region
@@ -97,7 +98,7 @@ class Inference:
     def annotated(self, note: Note, scope: Scope, formulas: Sequence[Formula]) -> None:
         for formula in formulas if note.keyword == "assume" else ():
             numbers = usage(_joined(formula), self.chapter(scope).indexing).bare
-            for each in self.usages(scope)[:3]:
+            for each in self.usages(scope)[:-1]:  # not the whole paper
                 each.bare |= numbers
         self.add(scope, formulas)
         self.notes |= dict.fromkeys(formulas, note)
@@ -133,7 +134,7 @@ class Inference:
                 head = read_head(items, 0)
                 name, indices = symbols.subscript(head)
                 alone = head.end == len(items) or items[head.end].sign == "("
-                if alone and any((name, len(indices)) in each.called for each in symbols.usages[:4]):
+                if alone and any((name, len(indices)) in each.called for each in symbols.within(CHAPTER)):
                     yield Key(name, "_" * len(indices) + "(")
 
     def settle(self, facts: Sequence[Fact]) -> None:
@@ -190,13 +191,16 @@ class Inference:
         iterates = {x.key for x in stepped if whole.get(Key(x.name)) == VECTOR != table.get(x.key)}
         guesses |= dict.fromkeys(iterates, VECTOR)  # x_{k+1} is like x, unless something says otherwise
         products = [node for each in region.formulas for node in each.walk() if node.op == "mul"]
-        acting = {x.args[0].key for x in products if sort_of(x, table, {}) in (VECTOR, MATRIX)} & matrices
-        region.said = dict.fromkeys(acting, MATRIX) | region.said
+        again = {x.args[0].key for x in products if sort_of(x, table, {}) in (VECTOR, MATRIX)} & matrices
+        known = {*region.said, *region.random}
+        first = acting(region.formulas, table, known) | dict.fromkeys(again, MATRIX) | region.said
+        changed = any(table.get(key) != sort for key, sort in first.items())
+        table = infer(region.formulas, first, earlier, guesses) if changed else table
         unsettled = [each for each in region.formulas if any(node.op == "unsettled" for node in each.walk())]
         for formula in unsettled:
             self.read(region.scope, formula, table)
-        if unsettled or iterates or any(table.get(key) != MATRIX for key in acting):
-            table = infer(region.formulas, region.said, earlier, guesses)
+        if unsettled or iterates:
+            table = infer(region.formulas, first, earlier, guesses)
         nodes = [node for formula in region.formulas for node in formula.walk()]
         differentiated = {node.args[0].key for node in nodes if node.op == "grad"}
         classes = {**outer, **classes}

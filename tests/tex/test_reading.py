@@ -58,6 +58,22 @@ NOTATIONS = [
     (r"(1) + (b) \le 2(1) + (b)^2", "`(1)` + `(b)` <= 2*1 + b^2"),
     (r"\sum_{n_a=1}^t g(n_a) \le 1", "`sum_{n_a=1}^t g(n_a)` <= 1"),
     (r"\frac{dy}{dx} = 2", "`frac(d y, d x)` == 2"),
+    (r"(a - b)^2_+ \le (a)_+^2", "max(a - b, 0)^2 <= max(a, 0)^2"),
+    (r"\left[ s^2 \right]_0^2 = 4", "`[s^2]_0^2` == 4"),
+    (r"I(X; Y, Z) = I(X, Y; Z)", "`I(X;Y,Z)` == `I(X,Y;Z)`"),
+    (r"a_{0i} + a_{1i} \le a_{2i} + b_{2i}", "a(0, i) + a(1, i) <= a(2, i) + b(2*i)"),
+    (r"\sum_{j'=1}^n \sup_x g(x, j') \le 1", "sum(`sup_x g(x,j')`(jprime), jprime, 1, n) <= 1"),
+    (r"\sum_{m_1=1}^n a_{m_1^*} \le 1", "sum(`a_{m_1^*}`(m1), m1, 1, n) <= 1"),
+    (r"\log |\bar{\mathcal{H}}| \le 1", "log(`|Hcalbar|`) <= 1"),
+    (r"W(P, Q^n) \le 1", "W(P, `Q^n`) <= 1"),
+    (r"R_T^{\mathrm{UCB}_1} \le R_T", "R_UCB_1(T) <= R(T)"),
+    (r"s_t = B_t y_t", "s(t) == `B_t y_t`"),
+    (r"r = Ax + Bz - c", "r == `A x` + `B z` - c"),
+    (r"\|(I - aQ)x\| \le 1", "norm(`(I-a Q)x`) <= 1"),
+    (r"\|(X^\top X)^+ y\| \le \|y\|", "norm(`(X^{top}X)^{+}y`) <= norm(y)"),
+    (r"\|L(x - y)\| \le L \|x - y\| / L", "norm(L*(x - y)) <= L*norm(x - y)/L"),
+    (r"Cx \le \sqrt{C}", "C*x <= sqrt(C)"),
+    (r"f(x) + \lambda^T (Ax - b) \le T", "f(x) + inner(lambda, `A x` - b) <= T"),
 ]
 AMBIGUOUS = [
     r"\epsilon_D^t \le 1",
@@ -93,6 +109,18 @@ AMBIGUOUS = [
     r"m^\pi \le 2m",
     r"dX_t = b \, dt",
     r"S = \{1, 2\}",
+    r"AB = BA",
+    r"Rx \le c",
+    r"D_i f(x) \le 1",
+    r"F^{-1} = \frac{1}{2} G^{-1}",
+    r"x'y \le 1",
+    r"\nabla f(x)'(y - x) \ge 0",
+    r"TV(P, Q) \le T",
+    r"UCB_t \le U + C + B",
+    r"\frac{g(\theta)}{d\theta} = 0",
+    r"w_{t+1} = w_t - g \, dt",
+    r"h(F, G)^{-1}(t) = 0",
+    r"\underset{n}{\star} a \le 1",
 ]
 
 
@@ -104,6 +132,23 @@ def test_notation(readings, latex, meaning):
 @pytest.mark.parametrize("latex", AMBIGUOUS)
 def test_what_has_two_readings_or_none_is_unread(readings, latex):
     assert readings(rf"\[ {latex} \]") == [None]
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        (r"Let $\sigma > 0$. \[ y = \sigma(w^\top x) \]", None),
+        (r"Let $\eta > 0$. \[ y = \eta(w^\top x) \]", "y == eta*inner(w, x)"),
+        (r"Let $\Delta > 0$. \[ \Delta a \le 1 \]", None),
+        (r"Let $L > 0$. \[ \|Lx\| \le 1 \]", "norm(L*x) <= 1"),
+        (r"Let $B > 0$. \section{Later} \[ \|Bx\| \le 1 \]", "norm(`B x`) <= 1"),
+        (r"Let $g(x) = 1$. \[ g^{-1} = h \]", "`g^{-1}` == h"),
+        ("%@ let A, B: real\n" r"\[ AB = BA \]", "A*B == B*A"),
+        ("%@ let d: real\n" r"\[ 2dt \le 1 \]", "2*d*t <= 1"),
+    ],
+)
+def test_the_text_nearby_bears_on_a_reading(readings, text, meaning):
+    assert readings(text) == [meaning]
 
 
 def test_matrices_are_not_numbers(readings):

@@ -38,6 +38,10 @@ def test_nothing_opaque_is_refuted(verdicts, relation):
     assert verdicts(rf"\[ {relation} \] %@ by") == ["unknown"]
 
 
+def test_what_may_be_a_positive_part_is_not_refuted(verdicts):
+    assert verdicts(r"\[ x_+ \ge x \] %@ by" "\n" r"\[ x^- \ge 0 \] %@ by") == ["unknown", "unknown"]
+
+
 def test_a_given_holds_only_for_the_names_after_for_all(verdicts):
     use = "\\[ a_{k+1} \\le 1 \\] %@ by one"
     assert verdicts(labelled("one", r"a_k \le 1", "given") + use) == ["given", "refuted"]

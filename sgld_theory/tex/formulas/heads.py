@@ -19,6 +19,8 @@ _MARKS = {
     "\\natural": "natural",
     "\\perp": "perp",
 }
+_ACCENTS = "|".join([*words.ACCENTS.values(), *filter(None, words.FONTS.values())])
+_DECORATIONS = re.compile(rf"(?<=.)({_ACCENTS}|{'|'.join(_MARKS.values())}|prime)*(\d*|_.*)(prime)*$")
 TRANSPOSES = ("top", "Trm", "Tsf")
 
 
@@ -49,8 +51,8 @@ def read_head(items: Items, start: int) -> Head:
         elif len(script) == 2 and _MARKS.get(script[0].sign) == "star":
             name += "star"
             powers.append(script[1:])
-        elif len(script) == 1 and is_word(script[0]) and script[0].text not in TRANSPOSES:
-            name += f"_{script[0].text}"
+        elif _is_tag(script):
+            name += f"_{shown(script)}"
         elif (
             above is None and script and script[0].sign == "(" and partners(script).get(0) == len(script) - 1
         ):
@@ -60,20 +62,42 @@ def read_head(items: Items, start: int) -> Head:
     return Head(name, below, above, primes, tuple(powers), end)
 
 
+def _is_tag(script: Items) -> bool:
+    """Whether a superscript is a word, such as UCB or UCB_1."""
+    worded = bool(script) and is_word(script[0]) and script[0].text not in TRANSPOSES
+    return worded and [item.kind for item in script[1:]] in ([], ["_"])
+
+
 def is_name(items: Items) -> bool:
     return bool(items) and items[0].kind == "name" and read_head(items, 0).end == len(items)
 
 
 def is_word(item: Item) -> bool:
     """A name such as max or Regret, and not a letter with a font or an accent."""
-    stem = re.sub(
-        f"({'|'.join([*words.ACCENTS.values(), *filter(None, words.FONTS.values())])})+$", "", item.text
-    )
-    return item.kind == "name" and len(stem) > 1 and stem not in words.LETTERS
+    bare = re.sub(f"({_ACCENTS})+$", "", item.text)
+    return item.kind == "name" and len(bare) > 1 and bare not in words.LETTERS
 
 
 def is_capital(name: str) -> bool:
     return name[:1].isupper()
+
+
+def stem(name: str) -> str:
+    """The letter or the word, with no font, accent, mark or subscript."""
+    return _DECORATIONS.sub("", name, count=1) or name
+
+
+def is_capital_letter(name: str) -> bool:
+    return is_capital(name) and (len(stem(name)) == 1 or stem(name) in words.LETTERS)
+
+
+def is_vector_like(name: str) -> bool:
+    """Whether it is one of the letters that often stand for a vector."""
+    return stem(name) in (*"uvwxyz", "theta", "beta")
+
+
+def is_function_like(name: str) -> bool:
+    return stem(name) in (*"fgh", "sigma", "phi", "varphi", "psi", "ell")
 
 
 def is_projection(name: str) -> bool:
@@ -105,16 +129,17 @@ def _words(items: list[Item], script: bool) -> list[Item]:
         letter = item.kind == "name" and len(item.text) == 1
         run += not (letter and item.glued and numbered and numbered[-1][2])
         numbered.append((run, item, letter))
+    done = 0
     for _, group in groupby(numbered, lambda each: each[0]):
         letters = [item for _, item, _ in group]
+        after = items[done] if (done := done + len(letters)) < len(items) else Item("end")
         word = "".join(item.text for item in letters)
         spoken = len(word) > 3 and re.search("[aeiou]", word) and not re.fullmatch("[a-e]+|[t-z]+", word)
+        initials = word.isupper() and (after.sign == "(" or (len(word) > 2 and after.kind == "_"))  # TV(P, Q)
         if len(letters) > 1 and (word in words.WORDS or (script and len(word) > 2 and word not in "ijkl")):
             found.append(replace(letters[0], text=word))
-        elif len(letters) > 1 and (spoken or re.fullmatch("[A-Z][aeiou][a-z]", word)):
-            found.append(
-                replace(letters[0], kind="unknown", text=f"{word}, which may be a word or a product")
-            )
+        elif len(letters) > 1 and (spoken or initials or re.fullmatch("[A-Z][aeiou][a-z]", word)):
+            found.append(replace(letters[0], kind="unknown", text=word))
         else:
             found += letters
     return found

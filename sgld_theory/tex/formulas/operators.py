@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sgld_theory.expr.signature import COMPARISONS, Sort
 from sgld_theory.expr.statement import KINDS
-from sgld_theory.tex.formulas.heads import Head, read_head
+from sgld_theory.tex.formulas.heads import Head, is_vector_like, read_head
 from sgld_theory.tex.formulas.items import Item, Items, Unread, letters, outermost, shown, split
 from sgld_theory.tex.formulas.nodes import Node
 from sgld_theory.tex.formulas.usage import is_argument
@@ -75,7 +75,7 @@ def operator(parser: Parser) -> Node | None:
     elif _EXTREMA.fullmatch(name):
         rule = _extremum
     elif name == "drm" or (name == "d" and _is_differential(parser)):
-        raise Unread("a differential stands outside an integral")
+        raise Unread("a differential stands outside an integral", "%@ let d: real" * (name == "d"))
     elif item.kind == "sign":
         rule = {"\\int": _integral, "\\nabla": _gradient}.get(item.sign, _range)
     else:
@@ -92,7 +92,10 @@ def _is_averaged(parser: Parser, inside: Items) -> bool:
 
 def _is_differential(parser: Parser) -> bool:
     letter, script = parser.peek(1), parser.peek(2)
-    return letter.text in ("X", "W", "B") and script.kind == "_" and shown(script.parts[0]) in ("t", "s")
+    if letter.text in ("X", "W", "B"):
+        return script.kind == "_" and shown(script.parts[0]) in ("t", "s")
+    variable = is_vector_like(letter.text) or letter.text in ("s", "t", "r", "tau", "mu", "nu", "omega")
+    return letter.kind == "name" and letter.glued and variable and letter.text != "beta"
 
 
 def _plain(parser: Parser, op: str) -> Node:

@@ -8,17 +8,17 @@ from functools import reduce
 
 from sgld_theory.tex.formulas import operators
 from sgld_theory.tex.formulas import vocabulary as words
-from sgld_theory.tex.formulas.heads import TRANSPOSES, Head, is_capital, is_word, read_head
+from sgld_theory.tex.formulas.heads import TRANSPOSES, Head, is_capital, is_vector_like, is_word, read_head
 from sgld_theory.tex.formulas.items import Item, Items, Unread, letters, outermost, partners, shown, split
-from sgld_theory.tex.formulas.nodes import Node
-from sgld_theory.tex.formulas.symbols import Symbols
+from sgld_theory.tex.formulas.nodes import Node, declared
+from sgld_theory.tex.formulas.symbols import REGION, SECTION, Symbols
 from sgld_theory.tex.formulas.usage import is_argument, is_sum
 
 MAX_ITEMS = 3000  # in one side of a link
 MAX_DEPTH = 25  # of brackets, fractions and scripts
 MAX_TERMS = 100  # of one sum or product
 MAX_DIGITS = 100
-_END = Item("end")
+_END, _ZERO = Item("end"), Node("number", name="0")
 _TAG = re.compile(r"[1-9a-dA-Di]|I( I)*")  # alone in brackets, it names a term
 _FENCES = {
     "|": "abs",
@@ -100,6 +100,7 @@ class Parser:
             "\\unclosed": "a brace or a display is never closed",
         }
         what = {"text": f"the words '{item.text}'", "_": "a subscript here", "^": "a superscript here"}
+        what |= {"unknown": f"{item.text}, which may be a word or a product"} if item.text.isalpha() else {}
         return Unread(reasons.get(item.sign) or f"cannot read {what.get(item.kind, item.text or item.kind)}")
 
     def whole(self) -> Node:
@@ -152,20 +153,33 @@ class Parser:
         """Factors side by side."""
         factors = [self.factor()]
         while self.starts_factor() and not (until_mean and operators.starts_mean(self.peek())):
-            item, last = self.peek(), self.items[self.at - 1]
-            if item.kind == "number" and (last.kind == "number" or (item.glued and self.peek(1).kind != "^")):
-                raise Unread(f"the number {item.text} follows {shown((last,))} with no sign between")
-            if last.kind == "number" and item.kind == "frac" and not any(letters((item,))):
-                raise Unread(f"{shown((last, item))} may be a product or a mixed number")
-            inside = self.items[self.at + 1 : self.pairs.get(self.at, 0)] if item.sign == "(" else ()
-            before = factors[-1]
-            raised = before.op == "pow" and before.args[0].op == "symbol" and before.args[1].op != "number"
-            if is_argument(inside) and (last.sign in (")", "]") or before.op == "opaque" or raised):
-                raise Unread(f"what stands before ({shown(inside)}) may be a factor or a function", "\\cdot")
+            self.insist_on_product(factors[-1])
             if len(factors) > MAX_TERMS:
                 raise Unread(f"a product has more than {MAX_TERMS} factors")
             factors.append(self.factor())
         return _multiplied(_paired(factors))
+
+    def insist_on_product(self, before: Node) -> None:
+        """Raises `Unread` if the factor that has been read and the next may be other than multiplied."""
+        item, last = self.peek(), self.items[self.at - 1]
+        if item.kind == "number" and (last.kind == "number" or (item.glued and self.peek(1).kind != "^")):
+            raise Unread(f"the number {item.text} follows {shown((last,))} with no sign between")
+        if last.kind == "number" and item.kind == "frac" and not any(letters((item,))):
+            raise Unread(f"{shown((last, item))} may be a product or a mixed number")
+        if last.kind == "accent" and last.text == "stacked":
+            raise Unread(f"{shown((last,))} may be a factor or an operator", "\\cdot")
+        inside = self.items[self.at + 1 : self.pairs.get(self.at, 0)] if item.sign == "(" else ()
+        raised = before.op == "pow" and before.args[0].is_named and before.args[1].op != "number"
+        if is_argument(inside) and (last.sign in (")", "]") or before.op == "opaque" or raised):
+            raise Unread(f"what stands before ({shown(inside)}) may be a factor or a function", "\\cdot")
+        primed = before.is_named and (last.sign == "'" or before.name.endswith("prime"))
+        vector = is_vector_like(before.name) and "(" not in before.shape
+        if (
+            primed
+            and (before.op == "opaque" or (vector and not declared(self.symbols.lets, before.key)))
+            and (item.sign == "(" or is_vector_like(item.text) or is_capital(item.text))
+        ):
+            raise Unread(f"the prime in {shown(before.source)} may be a transposition", "\\top, or \\cdot")
 
     def factor(self) -> Node:
         self.depth += 1
@@ -183,14 +197,18 @@ class Parser:
                 break
             self.at += 1
             script = shown(item.parts[0]) if item.parts else item.sign
-            if script == "+":
-                node = self.node("max", start, node, Node("number", name="0"))
+            if item.kind == "^" and self.peek().kind == "_" and shown(self.peek().parts[0]) == "+":
+                self.at += 1  # as printed, the two scripts have no order
+                node = self.raised(self.node("max", start, node, _ZERO), item.parts[0], start)
+            elif script == "+":
+                node = self.node("max", start, node, _ZERO)
             elif script == "!" and self.peek().sign != "!":
                 node = Node("symbol", (node,), "factorial", "(", "size", source=self.items[start : self.at])
             elif item.kind == "^" and script not in ("*", "star", "-", "'", "dagger", "perp"):
                 node = self.raised(node, item.parts[0], start)
             else:
-                self.at += self.peek().sign == "!"
+                limits = self.peek().kind == "^" and self.items[start].sign == "["  # [F(x)]_a^b
+                self.at += limits or self.peek().sign == "!"
                 node = self.opaque(start)
         return node
 
@@ -204,6 +222,8 @@ class Parser:
         lone = base.op == "symbol" and "(" not in base.shape
         indexlike = self.symbols.indexing.is_index(script) and (any(letters(script)) or text in ("0", "1"))
         use = base.name, len(base.shape)
+        if lone and text == "-1" and self.symbols.is_function(use):
+            return self.opaque(start)
         always = lone and self.symbols.may_label(use, script)
         if base.op == "number" or not ((lone and indexlike) or always or text == "T"):
             return self.node("pow", start, base, exponent)
@@ -291,7 +311,7 @@ class Parser:
         else:
             inside = self.part(self.bracket())
         op = _FENCES[opener]
-        is_set = inside.name.endswith(("cal", "scr")) or inside.name in self.symbols.indexing.sets
+        is_set = re.search("cal|scr", inside.name) or inside.name in self.symbols.indexing.sets
         if op == "abs" and inside.op == "symbol" and is_set and is_capital(inside.name):
             return self.opaque(start, "size")
         offset = int(self.peek().kind == "^")
@@ -331,13 +351,13 @@ class Parser:
         if powers and self.symbols.takes_above(node.name, len(node.shape)) and self.is_index(powers[0]):
             node = replace(node, args=(*node.args, self.part(powers.pop(0))), shape=node.shape + "^")
         if node.name in ("e", "pi") and not node.shape and (node.name, 0) not in self.symbols.lets:
-            called = any((node.name, 0) in each.called for each in self.symbols.usages[:3])
+            called = any((node.name, 0) in each.called for each in self.symbols.within(SECTION))
             constant = not called or (node.name == "e" and bool(powers))
             node = Node(node.name, source=node.source) if constant and not head.primes else node
         if node.op == "symbol" and self.is_called(node, item, powers, head.primes):
             return self.called(node, head, powers, start)
         use = node.name, len(node.shape)
-        function = node.name in ("f", "g", "h") and use in self.symbols.usages[1].called
+        function = node.name in ("f", "g", "h") and use in self.symbols.usages[REGION].called
         if function and use not in self.symbols.lets and head.end - start < len(self.items) and not self.bars:
             raise Unread(
                 f"{node.name} is a function here, and stands with no argument", f"%@ let {node.name}: real"
@@ -359,10 +379,13 @@ class Parser:
         return node
 
     def is_increment(self, following: Item) -> bool:
-        """Whether Δx is one name: so it is, unless Δ is a number nearby."""
+        """Whether Δx is one name: so it is, unless Δ is a number in this formula."""
         if following.kind != "name" or is_word(following) or ("Delta", 0) in self.symbols.lets:
             return False
-        return not any(("Delta", 0) in each.bare for each in self.symbols.usages[:2])
+        own, near = (("Delta", 0) in each.bare for each in self.symbols.within(REGION))
+        if near and not own:
+            raise Unread(f"Delta {following.text} may be a product or one name", "%@ let \\Delta: real")
+        return not own
 
     def is_index(self, script: Items) -> bool:
         return self.symbols.indexing.is_index(script, self.symbols.integers())
@@ -389,8 +412,10 @@ class Parser:
         return False
 
     def argument(self, items: Items) -> Node:
-        """As a whole argument, π is a law or a policy, and not the number."""
+        """As a whole argument, π is a law or a policy, and not the number. Nor need P^n be a power."""
         node = self.part(items)
+        if node.op in ("pow", "unsettled") and is_capital(node.args[0].name) and node.args[1].op == "symbol":
+            return Node("opaque", (), shown(items), "?", "", frozenset(letters(items)), items)
         return replace(node, op="symbol", name="pi") if node.op == "pi" and not items[0].plain else node
 
     def called(self, node: Node, head: Head, powers: list[Items], start: int) -> Node:
@@ -405,13 +430,16 @@ class Parser:
             return self.opaque(start)
         if powers and (len(powers) > 1 or not shown(powers[0]).isdigit()):
             return self.opaque(start)
+        stated = (node.name, len(node.shape) + len(args)) in self.symbols.lets
+        if not stated and self.symbols.has_rival((node.name, node.shape.count("_")), inside):
+            return self.opaque(start)
         key = self.symbols.key(node.name, node.shape + "(" * len(args), plain)
         node = replace(node, args=(*node.args, *args), shape=key.shape, source=self.items[start : self.at])
         undotted = replace(node, name=node.name.removesuffix("dot"))
         if undotted != node and node.shape == "(" and not head.primes:
             node = self.node("slope", start, undotted)
         if head.primes:
-            other = any((node.name + "prime", 0) in each.bare for each in self.symbols.usages[:2])
+            other = any((node.name + "prime", 0) in each.bare for each in self.symbols.within(REGION))
             derived = head.primes == 1 and node.shape == "(" and not other
             node = (
                 self.node("slope", start, node)

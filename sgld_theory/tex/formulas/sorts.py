@@ -43,7 +43,14 @@ def sort_of(node: Node, table: Mapping[Hashable, str], lets: Lets) -> str:
         return right if MATRIX in (left, right) else "" if not left and _is_capital(node.args[0]) else REAL
     if op == "number":
         return "" if node.name == "0" else REAL
-    return VECTOR if op == "grad" else MATRIX if op == "pow" and of(0) == MATRIX else REAL
+    return VECTOR if op == "grad" else MATRIX if op in ("pow", "max") and of(0) == MATRIX else REAL
+
+
+def nearest(left: Node) -> Node:
+    """Of what stands on the left of a product, the part that touches the right."""
+    while left.op in ("mul", "pow", "neg", "unsettled"):
+        left = left.args[-1 if left.op == "mul" else 0]
+    return left
 
 
 def _is_capital(node: Node) -> bool:
@@ -139,23 +146,21 @@ class _Learner:
     def product(self, node: Node, want: str) -> None:
         (left, right), guess = node.args, self.stage > 1
         a, b = self.of(left), self.of(right)
-        nearest = left
-        while nearest.op in ("mul", "pow", "neg"):
-            nearest = nearest.args[-1 if nearest.op == "mul" else 0]
-        capital = _is_capital(nearest) and not declared(self.lets, nearest.key)
+        near = nearest(left)
+        capital = _is_capital(near) and not declared(self.lets, near.key)
         if (
             b == VECTOR
             and capital
             and (node.op == "mul" or want != REAL)
-            and self.of(nearest) == VECTOR
-            and not nearest.hint
+            and self.of(near) == VECTOR
+            and not near.hint
         ):
-            self.table[nearest.key] = a = MATRIX
+            self.table[near.key] = a = MATRIX
         if node.op == "dot" and want == REAL and VECTOR in (a, b):
             wants = VECTOR, VECTOR
         elif b == VECTOR:
             if capital and guess:
-                self.table.setdefault(nearest.key, MATRIX)
+                self.table.setdefault(near.key, MATRIX)
             wants = a or (REAL if not capital and (guess or node.op == "mul") else ""), b
         elif want == REAL or (a == VECTOR and node.op == "mul"):
             wants = a or REAL, REAL

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sgld_theory.tex.formulas.heads import Head, is_projection, label
+from sgld_theory.tex.formulas.heads import Head, is_function_like, is_projection, label
 from sgld_theory.tex.formulas.items import Items, Unread, letters, shown, split
 from sgld_theory.tex.formulas.nodes import Key, Lets, Node
-from sgld_theory.tex.formulas.usage import Indexing, Usage, Use, is_argument, is_sum
+from sgld_theory.tex.formulas.usage import Indexing, Usage, Use, is_argument, is_sum, separators
+
+FORMULA, REGION, SECTION, CHAPTER, PAPER = range(5)  # how far a name's uses are looked for
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,9 @@ class Symbols:
     indexing: Indexing
     usages: Sequence[Usage]
     sort: Callable[[Node], str] | None = None
+
+    def within(self, reach: int) -> Sequence[Usage]:
+        return self.usages[: reach + 1]
 
     def integers(self) -> list[str]:
         return [name for (name, count), let in self.lets.items() if let.kind == "integer" and not count]
@@ -63,11 +68,20 @@ class Symbols:
     def is_number(self, use: Use) -> bool:
         return use in self.lets or any(use in each.bare for each in self.usages)
 
+    def is_function(self, use: Use) -> bool:
+        return use not in self.lets and any(use in each.called for each in self.within(SECTION))
+
+    def has_rival(self, use: Use, inside: Items) -> bool:
+        """Whether the same name takes as many arguments, parted otherwise: I(X; Y, Z) is not I(X, Y; Z)."""
+        own = separators(inside)
+        others = (signs for name, signs in self.usages[PAPER].listed if name == use and signs != own)
+        return ";" in own and any(len(signs) == len(own) for signs in others)
+
     def may_label(self, use: Use, script: Items) -> bool:
         """Whether a superscript may be an index or a label, even if the name is that of a number."""
         if use in self.lets or not any(letters(script)) or any(each.kind == "frac" for each in script):
             return False
-        (name, indices), near = use, self.usages[:3]
+        (name, indices), near = use, self.within(SECTION)
         if self.indexing.is_index(script) and (indices or any(use in each.started for each in near)):
             return True
         if shown(script) == "pi" and not script[0].plain:
@@ -100,6 +114,11 @@ class Symbols:
         elif not takes:
             near = next((found for found in around if any(found)), own)
             called, bare = own if all(near) else near
+            # In σ(Wx), the idle brackets and the letter each speak for a function, against a use elsewhere.
+            doubts = (bool(inside) and inside[0].kind == "name" and not is_sum(inside)) + is_function_like(
+                name
+            )
+            called |= bare and not own[1] and doubts > around[0][1]
             if called != bare or ((word or is_projection(name) or not is_sum(inside)) and not any(near)):
                 return not bare
         raise Unread(

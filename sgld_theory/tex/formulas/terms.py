@@ -9,12 +9,12 @@ from sgld_theory.errors import InputError
 from sgld_theory.expr.signature import BINDERS, MEANS, RANGES, Sort
 from sgld_theory.expr.statement import Declaration, Scope, Statement
 from sgld_theory.expr.term import ONE, ZERO, Relation, Term, number, variable
-from sgld_theory.tex.formulas.heads import is_projection
+from sgld_theory.tex.formulas.heads import is_projection, stem
 from sgld_theory.tex.formulas.items import Unread, letters, shown
 from sgld_theory.tex.formulas.nodes import Key, Let, Lets, Node, declared
 from sgld_theory.tex.formulas.operators import PLAIN
 from sgld_theory.tex.formulas.randomness import Randomness, atoms
-from sgld_theory.tex.formulas.sorts import MATRIX, VECTOR, sort_of
+from sgld_theory.tex.formulas.sorts import MATRIX, VECTOR, nearest, sort_of
 
 Classes = tuple[tuple[str, tuple[Node, ...]], ...]
 
@@ -72,7 +72,9 @@ class Builder:
         try:
             return self._term(node)
         except _Beyond:
-            raise Unread("it is between matrices") from None
+            name = next((x.name for x in node.walk() if x.op == "symbol" and self._sort(x) == MATRIX), "")
+            hint = f"%@ let {name}: real, if it is a number" * bool(name)
+            raise Unread(f"{name or 'a side'} is taken for a matrix or an operator", hint) from None
         except InputError as error:
             raise Unread(f"its sorts do not fit: {str(error).split(':')[0]}", "%@ let x: vector") from None
 
@@ -130,6 +132,9 @@ class Builder:
         if op in BINDERS:
             return self._binder(node)
         terms = tuple(map(self._term, args))
+        near = nearest(args[0]) if op == "mul" and terms[1].sort & Sort.VECTOR else node
+        if near.op == "opaque" and not near.hint:  # it may be a matrix
+            raise _Beyond
         if op == "neg":
             return _negated(terms[0])
         if op == "abs" and terms[0].sort & Sort.VECTOR:
@@ -221,7 +226,8 @@ class Builder:
 
     def _named(self, node: Node, random: bool = False) -> Term:
         let = declared(self.lets, node.key)
-        inner = [Node("symbol", name=name) for name in dict.fromkeys(self.bound) if name in node.mentions]
+        varying = (name for name in dict.fromkeys(self.bound) if {name, stem(name)} & node.mentions)
+        inner = [Node("symbol", name=name) for name in varying]
         timed = any(part.name in self.knowledge.continuous for arg in node.args for part in arg.walk())
         marks = node.shape if node.op == "symbol" else ""
         key = Key(node.name, node.shape + "?" * len(inner))
@@ -277,7 +283,8 @@ class Builder:
         indexed = any(Key(letter) in self.present or (letter, 0) in self.lets for letter in node.mentions)
         kinds = {let.kind for (other, _), let in self.lets.items() if other == key.name}
         namesake = name != key.name and (bool(key.shape) or not kinds <= {"real", "integer", "vector"})
-        if "?" in key.shape or " " in name or called or indexed or namesake:
+        part = key.name.endswith(("plus", "minus"))  # it may be the positive or negative part of another
+        if "?" in key.shape or " " in name or called or indexed or namesake or part:
             self.vague.add(name)
         return self.scope[name]
 

@@ -65,7 +65,7 @@ class Indexing:
     def parts(self, below: Items, more: Iterable[str] = ()) -> list[Items]:
         """The indices that a script holds, or none if it is not made of indices."""
         parts = split(below, ",")
-        if len(below) > 1 and all(item.kind == "name" for item in below):
+        if len(below) > 1 and all(item.kind == "name" or item.text in ("0", "1") for item in below):
             parts = [(item,) for item in below]
         return parts if all(self.is_index(part, more) for part in parts) else []
 
@@ -77,6 +77,8 @@ class Indexing:
         if head.below is None:
             return head.name, []
         parts = self.parts(head.below)
+        if [item.kind for item in head.below] == ["number", "name"] and (head.name, 2) in self.sequences:
+            parts = parts and [(item,) for item in head.below]  # beside a_{1j}, a_{2j} has two indices
         if parts and (any(letters(head.below)) or (head.name, len(parts)) in self.sequences):
             return head.name, parts
         return head.name + label(head.below), []
@@ -93,12 +95,14 @@ class Usage:
     bare: set[Use] = field(default_factory=set)
     unraised: set[Use] = field(default_factory=set)  # seen with no letter above
     started: set[Use] = field(default_factory=set)  # seen with 0 above, as a first iterate is
+    listed: set[tuple[Use, str]] = field(default_factory=set)  # with the signs between its arguments
 
     def update(self, other: Usage) -> None:
         self.called |= other.called
         self.bare |= other.bare
         self.unraised |= other.unraised
         self.started |= other.started
+        self.listed |= other.listed
 
 
 def is_argument(inside: Items) -> bool:
@@ -112,6 +116,10 @@ def is_argument(inside: Items) -> bool:
             power[0].kind == "number" for power in head.powers if power
         )
     return len(inside) == 1 and (inside[0].kind == "number" or inside[0].sign == "*")
+
+
+def separators(inside: Items) -> str:
+    return "".join(item.sign for _, item in outermost(inside) if item.sign in (",", ";"))
 
 
 def is_sum(inside: Items) -> bool:
@@ -144,6 +152,7 @@ def usage(formula: Items, indexing: Indexing) -> Usage:
                 inside = items[head.end + 1 : pairs.get(head.end, head.end)]
                 if after.sign != "\\{" and not head.powers and is_argument(inside):
                     found.called.add(use)
+                found.listed.add((use, separators(inside)))
             elif any(each.sign == "\\circ" for each in sides) or head.primes or (is_word(item) and after):
                 continue
             elif (
