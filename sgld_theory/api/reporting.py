@@ -12,6 +12,7 @@ from fractions import Fraction
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from sgld_theory.api.checking import ProblemLike
@@ -34,6 +35,7 @@ from sgld_theory.proof.findings import Audit
 from sgld_theory.proof.judge import Judge, Progress
 from sgld_theory.proof.repairs import with_repairs
 from sgld_theory.proof.standing import falsified
+from sgld_theory.prover.pursuit import Plan, meanwhile
 from sgld_theory.render.contents import Report, RiskBound, Study, Violation
 from sgld_theory.render.latex import export, short_report
 
@@ -68,12 +70,16 @@ def report(
         make_folder(Path(output))
 
     count = _DEFAULT_CHAINS if problem is None and chains is None else chains
-    verifications, bindings, experiment = verify_all(
-        papers, chosen, chains=count, seed=seed, progress=progress
-    )
     memo: dict = {}
-    judges = [Judge(paper, _TIMEOUT, memo, progress) for paper in papers]
-    studies = tuple(_study(*each, seed) for each in zip(judges, _audits(judges), verifications, strict=True))
+    verified = Event()  # until then, the progress that is shown is that of the measurements
+    later = progress and (lambda *news: verified.is_set() and progress(*news))
+    judges = [Judge(paper, _TIMEOUT, memo, later) for paper in papers]
+    with meanwhile(_audits(judges), cache=True) as audits:
+        verifications, bindings, experiment = verify_all(
+            papers, chosen, chains=count, seed=seed, progress=progress
+        )
+        verified.set()
+        studies = tuple(_study(*each, seed) for each in zip(judges, audits(), verifications, strict=True))
     steps = ladder(chosen.k)
     steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
     risk = verifications[0].excess_risk
@@ -111,11 +117,11 @@ def _check_names(papers: Sequence[Derivation]) -> None:
             raise InputError(f"two derivations are named {paper.name}: a report needs a name for each")
 
 
-def _audits(judges: Iterable[Judge]) -> list[Audit]:
+def _audits(judges: Iterable[Judge]) -> Plan[list[Audit]]:
     """A derivation that keeps most steps of an earlier one is a variant of it, and is compared with it."""
     audits: list[Audit] = []
-    for judge in judges:
-        found, steps = engine.audit(judge), set(judge.derivation.steps.values())
+    for found in (yield list(map(engine.auditing, judges))):
+        steps = set(found.derivation.steps.values())
         for other in (audit for audit in audits if audit.comparison is None):
             if 2 * sum(each.step in steps for each in other.steps) > len(other.steps):
                 found = replace(found, comparison=compare(found, other))

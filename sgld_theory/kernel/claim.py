@@ -20,6 +20,7 @@ class Claim:
     """`goal` holds wherever `assume` does; with `order_in`, up to a factor that is free of those variables.
 
     If `brief`, only an easy proof is wanted: no counterexample is sought, and no contradiction.
+    If `proof_only`, no counterexample is wanted, so the search may give up as soon as the claim seems false.
     """
 
     goal: Relation
@@ -29,6 +30,7 @@ class Claim:
     ignore_logs: bool = False
     brief: bool = False
     let: tuple[Declaration, ...] = ()
+    proof_only: bool = False
 
     def __hash__(self) -> int:
         return self._hash

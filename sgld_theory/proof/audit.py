@@ -13,6 +13,7 @@ from sgld_theory.proof.model import Result, Step
 from sgld_theory.proof.obligations import obligations
 from sgld_theory.proof.standing import assessed
 from sgld_theory.proof.support import consistency
+from sgld_theory.prover import Plan
 
 
 class _Kinds(NamedTuple):
@@ -25,19 +26,19 @@ class _Kinds(NamedTuple):
 
 
 def audit(judge: Judge) -> Audit:
+    return judge.carry_out(auditing(judge))
+
+
+def auditing(judge: Judge) -> Plan[Audit]:
     graph = Graph(judge.derivation)
-    steps = {each.label: each for each in judge_steps(graph, judge, graph.steps.values())}
-    judge = replace(judge, progress=None)
+    steps = {each.label: each for each in (yield from _judging(graph, judge, graph.steps.values()))}
+    judge = judge.quiet()
     if graph.standing:
-        steps |= _granted(graph, judge, [each for each in steps.values() if each.problems])
+        steps |= yield from _granted(graph, judge, [each for each in steps.values() if each.problems])
         graph = graph.with_steps(each.step for each in steps.values())
-    for label, unused in _unused(graph, judge, steps).items():
-        steps[label] = replace(steps[label], unused=unused)
-    failing = [each for each in steps.values() if each.verdict in FAILING]
-    for each, cost in zip(failing, judge.pursue([impact(graph, judge, x) for x in failing]), strict=True):
-        steps[each.label] = replace(each, impact=cost)
 
     reach, circles = graph.reach, graph.reach.circles()
+    failing = [each for each in steps.values() if each.verdict in FAILING]
     kinds = _Kinds(
         failing=reach.among(each.label for each in failing),
         unknown=reach.among(label for label, each in steps.items() if each.verdict == "unknown"),
@@ -48,16 +49,28 @@ def audit(judge: Judge) -> Audit:
     statements = [label for result in judge.derivation.results.values() for label in result.statements]
     lifted = {label for label, each in steps.items() if any(decision.lifted for decision in each.decisions)}
     sound = [label for label in statements if not reach.beneath([label]) & unsound]
-    consistent = consistency(graph, judge, sound, lifted)
+    unused, consistent, costs = yield [
+        _unused(graph, judge.hasty(1 / 6), steps),
+        consistency(graph, judge, sound, lifted),
+        judge.pursue([impact(graph, judge, each) for each in failing]),
+    ]
+    steps |= {each.label: replace(each, impact=cost) for each, cost in zip(failing, costs, strict=True)}
+    steps |= {label: replace(steps[label], unused=premises) for label, premises in unused.items()}
     order = {ref: position for position, ref in enumerate(judge.derivation.results)}
     results = [_result(graph, each, kinds, consistent, order) for each in judge.derivation.results.values()]
-    return assessed(graph, judge, Audit(judge.derivation, tuple(steps.values()), tuple(results), circles))
+    found = Audit(judge.derivation, tuple(steps.values()), tuple(results), circles)
+    return (yield from assessed(graph, judge, found))
 
 
 def judge_steps(graph: Graph, judge: Judge, steps: Iterable[Step]) -> list[StepAudit]:
     """Each step on its own: whether it follows from its premises, true or not."""
+    return judge.carry_out(_judging(graph, judge, steps))
+
+
+def _judging(graph: Graph, judge: Judge, steps: Iterable[Step]) -> Plan[list[StepAudit]]:
     steps = list(steps)
-    return [_judged(graph, *pair) for pair in zip(steps, _decisions(graph, judge, steps), strict=True)]
+    decisions = yield from _decisions(graph, judge, steps)
+    return [_judged(graph, *pair) for pair in zip(steps, decisions, strict=True)]
 
 
 def _judged(graph: Graph, step: Step, decisions: tuple[Decision, ...]) -> StepAudit:
@@ -69,7 +82,7 @@ def _judged(graph: Graph, step: Step, decisions: tuple[Decision, ...]) -> StepAu
     return StepAudit(step, home, verdict, decisions, premises, unchecked=unchecked)
 
 
-def _granted(graph: Graph, judge: Judge, doubtful: list[StepAudit]) -> dict[str, StepAudit]:
+def _granted(graph: Graph, judge: Judge, doubtful: list[StepAudit]) -> Plan[dict[str, StepAudit]]:
     """What was not proved, judged again with the facts that hold throughout. A step that passes uses them."""
     steps = [graph.granting(each.step) for each in doubtful]
     settled = [_settled(each) for each in doubtful]
@@ -77,7 +90,7 @@ def _granted(graph: Graph, judge: Judge, doubtful: list[StepAudit]) -> dict[str,
     fresh = [
         x for known, some in zip(settled, owed, strict=True) for x in some if (x.what, x.goal) not in known
     ]
-    again, audits = iter(judge.decide(fresh)), {}
+    again, audits = iter((yield from judge.decide(fresh))), {}
     for each, step, known, some in zip(doubtful, steps, settled, owed, strict=True):
         decisions = tuple(known.get((x.what, x.goal)) or next(again) for x in some)
         passes = all(decision.verdict == "proved" for decision in decisions)
@@ -92,9 +105,9 @@ def _settled(audit: StepAudit) -> dict[tuple[str, object], Decision]:
 
 def _decisions(
     graph: Graph, judge: Judge, steps: list[Step], quick: bool = False
-) -> list[tuple[Decision, ...]]:
+) -> Plan[list[tuple[Decision, ...]]]:
     owed = [list(obligations(graph, step)) for step in steps]
-    decided = iter(judge.decide(itertools.chain(*owed), quick))
+    decided = iter((yield from judge.decide(itertools.chain(*owed), quick)))
     return [tuple(itertools.islice(decided, len(each))) for each in owed]
 
 
@@ -106,7 +119,7 @@ def _unchecked(graph: Graph, step: Step) -> str:
     return f"How the factor depends on {', '.join(names)} is not checked." if names else ""
 
 
-def _unused(graph: Graph, judge: Judge, steps: Mapping[str, StepAudit]) -> dict[str, tuple[str, ...]]:
+def _unused(graph: Graph, judge: Judge, steps: Mapping[str, StepAudit]) -> Plan[dict[str, tuple[str, ...]]]:
     """Premises of which any one can go.
 
     A citation or an order claim may rest on more than algebra shows, and a false premise can imply anything.
@@ -118,9 +131,7 @@ def _unused(graph: Graph, judge: Judge, steps: Mapping[str, StepAudit]) -> dict[
         if not any(steps[label].verdict in FAILING for label in graph.premises[each.label])
         for fact in each.step.by
     ]
-    outcomes = _decisions(
-        graph, replace(judge, timeout=judge.timeout / 6, memo=dict(judge.memo)), [s for _, s in trials], True
-    )
+    outcomes = yield from _decisions(graph, judge, [step for _, step in trials], quick=True)
     unused: dict[str, tuple[str, ...]] = {}
     for (premise, step), decisions in zip(trials, outcomes, strict=True):
         if all(decision.verdict == "proved" for decision in decisions):

@@ -38,7 +38,7 @@ class Constants:
     def signs(self, statements: Sequence[Statement]) -> Generator[list[Claim], list[Verdict], Signs]:
         """The constants that are proved to be defined under all but the first, each with its sign."""
         signs: dict[str, tuple[Relation, ...]] = {}
-        names = self._in_order(self._setting.closure(self._named(statements)))
+        names = self._in_order(self._setting.closure(self.named(statements)))
         plain = (each for each in statements[1:] if names and shapes.real(each) and not shapes.called(each))
         explicit = [self.written_out(each) for each in plain]
         for reach, test in _ROUNDS:
@@ -58,7 +58,7 @@ class Constants:
         for _ in range(_STAGES - 1):
             while name := self._pointless(statements, signs):
                 statements = self._without(statements, name)
-            if not (names := self._named(statements)):
+            if not (names := self.named(statements)):
                 break
             yield [*statements, *(sign for name in names for sign in signs[name])]
             statements = self._without(statements, names[-1])
@@ -74,7 +74,7 @@ class Constants:
         latest_first = reversed(self._in_order(counts))
         return next((name for name in latest_first if counts[name] == 1 or name not in defined), None)
 
-    def _named(self, statements: Iterable[Statement]) -> list[str]:
+    def named(self, statements: Iterable[Statement]) -> list[str]:
         return self._in_order(frozenset().union(*(each.names() for each in statements)))
 
     def _in_order(self, names: Iterable[str]) -> list[str]:

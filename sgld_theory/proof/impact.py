@@ -65,7 +65,7 @@ def holds_without(graph: Graph, judge: Judge, step: Step, lost: Collection[str])
     by, base = (_around(graph, facts, lost) for facts in (step.by, step.base))
     standing = tuple(fact for fact in graph.granting(step).granted if fact.label not in lost)
     for each in obligations(graph, replace(step, by=by, base=base, granted=standing)):
-        if (yield from judge.inquire(each)).verdict != "proved":
+        if (yield from judge.inquire(replace(each, proof_only=True))).verdict != "proved":
             return False
     return True
 
@@ -90,7 +90,7 @@ def boundary(graph: Graph, judge: Judge, failed: StepAudit) -> Inquiry[tuple[Rel
     """Conditions that exclude only a boundary, and under which the step is proved, if any are found."""
     found: dict[Relation, None] = {}
     for problem in failed.problems:
-        asked = Obligation(problem.role, problem.what, problem.relation, problem.assumed)
+        asked = Obligation(problem.role, problem.what, problem.relation, problem.assumed, proof_only=True)
         interior = list(dict.fromkeys(_interior(graph, failed.step, problem)))
         touched = [each for each in interior if not _met(graph, each, problem)]
         if not touched or problem.verdict == "vacuous" or problem.what == "the order":

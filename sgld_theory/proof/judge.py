@@ -6,6 +6,7 @@ A proof counts at any stage. A counterexample counts only once nothing is left o
 """
 
 from collections.abc import Generator, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -18,7 +19,7 @@ from sgld_theory.proof.constants import Constants
 from sgld_theory.proof.derivation import Derivation
 from sgld_theory.proof.findings import Decision
 from sgld_theory.proof.obligations import Obligation
-from sgld_theory.prover import Asked, Claim, Verdict, pursue
+from sgld_theory.prover import Asked, Claim, Plan, Verdict, carry_out, together
 from sgld_theory.workers import Progress
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class _Found(NamedTuple):
     lifted: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Judge:
     derivation: Derivation
     timeout: float = 3.0
@@ -42,13 +43,28 @@ class Judge:
     progress: Progress | None = None
     cache: bool = True  # whether the prover may read and write remembered proofs
 
-    def decide(self, obligations: Iterable[Obligation], quick: bool = False) -> list[Decision]:
-        """A decision for each. `quick` makes the first attempt only, so it is good for proofs alone."""
-        return decide_together([(self, each) for each in obligations], quick)
+    def quiet(self) -> "Judge":
+        """One that shows no progress. It shares all that this one has worked out."""
+        other = copy(self)
+        other.progress = None
+        return other
 
-    def pursue(self, inquiries: Sequence[Inquiry[T]]) -> list[T]:
+    def hasty(self, share: float) -> "Judge":
+        """One with a share of the time. What it fails to decide is kept out of this one's memo."""
+        other = self.quiet()
+        other.timeout, other.memo = self.timeout * share, dict(self.memo)
+        return other
+
+    def carry_out(self, plan: Plan[T]) -> T:
+        return carry_out(plan, self.cache)
+
+    def decide(self, obligations: Iterable[Obligation], quick: bool = False) -> Plan[list[Decision]]:
+        """A decision for each. `quick` makes the first attempt only, so it is good for proofs alone."""
+        return self.pursue([self.inquire(each, quick) for each in obligations])
+
+    def pursue(self, inquiries: Sequence[Inquiry[T]]) -> Plan[list[T]]:
         shown = partial(self.progress, f"Auditing {self.derivation.name}") if self.progress else None
-        return pursue(inquiries, lambda claim: Asked(claim, self.timeout), self.memo, self.cache, shown)
+        return together(inquiries, lambda claim: Asked(claim, self.timeout), self.memo, shown)
 
     def inquire(self, obligation: Obligation, quick: bool = False) -> Inquiry[Decision]:
         goal, assume = obligation.goal, obligation.assume
@@ -64,7 +80,7 @@ class Judge:
             found = yield from self._order(statements, obligation.order_in)
         else:
             defined, sweeping = obligation.role == "defined", isinstance(goal, ForAll)
-            found = yield from self._by_layers(statements, quick, defined, sweeping)
+            found = yield from self._by_layers(statements, quick, defined, sweeping, obligation.proof_only)
         verdict = "proved" if found.verdict == "vacuous" and obligation.may_be_vacuous else found.verdict
         return replace(decision, verdict=verdict, evidence=found.evidence, lifted=found.lifted)
 
@@ -75,7 +91,9 @@ class Judge:
         (evidence,) = yield [replace(self.claim(written), order_in=grows)]
         return _Found(evidence, evidence.verdict)
 
-    def _by_layers(self, named: Statements, quick: bool, defined: bool, sweeping: bool) -> Inquiry[_Found]:
+    def _by_layers(
+        self, named: Statements, quick: bool, defined: bool, sweeping: bool, proof_only: bool
+    ) -> Inquiry[_Found]:
         """Each round has one more layer of the quantities' formulas written out."""
         derivation, statements, tried = self.derivation, named, Statements()
         put_off: list[Claim] = []
@@ -88,7 +106,7 @@ class Judge:
             real = list(filter(shapes.real, worked))
             whole = last and real == worked
             if shapes.real(worked[0]) and (whole or real != tried):
-                found, tried = (yield from self._as_algebra(real, quick, whole)), real
+                found, tried = (yield from self._as_algebra(real, quick, whole and not proof_only)), real
                 if whole or found.verdict in _SETTLED:
                     return found._replace(lifted=unfolded)
             if quick:
@@ -97,7 +115,8 @@ class Judge:
                 signs = yield from self.constants.signs(worked)
                 first, *rest = map(self.claim, self.constants.stages(worked, signs))
                 if last:
-                    return (yield from _lifted([first, *rest[-1:]], put_off))
+                    stages = [self._hoped(x) if proof_only else x for x in (first, *rest[-1:])]
+                    return (yield from _lifted(stages, put_off))
                 (evidence,) = yield [replace(first, brief=True)]
                 if evidence.verdict == "proved":
                     (full,) = yield [first]  # which also looks for a contradiction
@@ -157,13 +176,19 @@ class Judge:
         """Decide the first relation, assuming the rest. Unless they are the `whole`, only a proof counts."""
         signs = yield from self.constants.signs(relations)
         for stage in self.constants.stages(relations, signs):
-            (evidence,) = yield [replace(self.claim(stage), brief=quick)]
+            claim = replace(self.claim(stage), brief=quick)
+            decisive = whole and not self.constants.named(stage)
+            (evidence,) = yield [claim if quick or decisive else self._hoped(claim)]
             if evidence.verdict in _SETTLED or quick:
                 return _Found(evidence, evidence.verdict)
         if whole and evidence.verdict != "unknown" and (apart := self.numbers.apart(stage)):
             (again,) = yield [self.claim([*stage, *apart])]
             return _Found(again, again.verdict if again.verdict in ("refuted", "undefined") else "unknown")
         return _Found(evidence, evidence.verdict)
+
+    def _hoped(self, claim: Claim) -> Claim:
+        """As it is asked when only a proof counts."""
+        return claim if claim in self.memo else replace(claim, proof_only=True)
 
     def written_out(self, statements: Iterable[Statement]) -> Statements:
         return [self.constants.written_out(each) for each in statements]
@@ -214,7 +239,9 @@ def _without_for_all(statements: Statements) -> Statements:
     return [goal.body.substitute(new), *assume, *(guard.substitute(new) for guard in goal.guards)]
 
 
-def decide_together(cases: Iterable[tuple[Judge, Obligation]], quick: bool = False) -> list[Decision]:
+def decide_together(cases: Iterable[tuple[Judge, Obligation]]) -> list[Decision]:
     """The judges may be of different derivations. The first one's memo, timeout and progress serve all."""
-    pairs = list(cases)
-    return pairs[0][0].pursue([judge.inquire(each, quick) for judge, each in pairs]) if pairs else []
+    if not (pairs := list(cases)):
+        return []
+    first = pairs[0][0]
+    return first.carry_out(first.pursue([judge.inquire(each) for judge, each in pairs]))

@@ -24,6 +24,7 @@ class Obligation:
     assume: Context
     order_in: tuple[str, ...] = ()
     may_be_vacuous: bool = False  # as when no point lies outside the other cases
+    proof_only: bool = False  # no counterexample is wanted
 
 
 def obligations(graph: Graph, step: Step) -> Iterator[Obligation]:

@@ -9,6 +9,7 @@ from sgld_theory.proof import impact
 from sgld_theory.proof.findings import Audit, ResultAudit, StepAudit
 from sgld_theory.proof.graph import Graph
 from sgld_theory.proof.judge import Judge
+from sgld_theory.prover import Plan
 
 Standing = Literal["false", "gap", "edge", "inherited", "open", "survives", "stands"]  # the gravest first
 Cost = Literal["false", "gap", "edge", "survives"]
@@ -53,13 +54,13 @@ def standings(audit: Audit) -> dict[str, Standing]:
     return {result.ref: result.standing for result in audit.results}
 
 
-def assessed(graph: Graph, judge: Judge, audit: Audit) -> Audit:
+def assessed(graph: Graph, judge: Judge, audit: Audit) -> Plan[Audit]:
     """The audit with its findings, and with each result's standing."""
-    echoes = _echoes(graph, judge, audit)
-    harmless = _harmless(graph, judge, audit, echoes)
-    judge = replace(judge, timeout=judge.timeout * _SHARE, memo=dict(judge.memo))
+    echoes = yield from _echoes(graph, judge, audit)
+    harmless = yield from _harmless(graph, judge, audit, echoes)
+    judge = judge.hasty(_SHARE)
     costly = [step for step in audit.failing if step.label not in harmless]
-    excluded = judge.pursue([impact.boundary(graph, judge, step) for step in costly])
+    excluded = yield from judge.pursue([impact.boundary(graph, judge, step) for step in costly])
     edges = {step.label: found for step, found in zip(costly, excluded, strict=True) if found}
     costs: dict[str, Cost] = {step.label: "edge" if step.label in edges else "gap" for step in costly}
     groups: list[list[StepAudit]] = []
@@ -75,7 +76,7 @@ def assessed(graph: Graph, judge: Judge, audit: Audit) -> Audit:
     gaps = graph.reach.among(label for label, cost in costs.items() if cost == "gap")
     statements = (label for result in audit.derivation.results.values() for label in result.statements)
     doubted = [label for label in statements if graph.reach.beneath([label]) & gaps]
-    broken = judge.pursue([impact.is_false(graph, judge, label) for label in doubted])
+    broken = yield from judge.pursue([impact.is_false(graph, judge, label) for label in doubted])
     false = [label for label, is_broken in zip(doubted, broken, strict=True) if is_broken]
     return falsified(replace(audit, findings=tuple(found)), false, graph)
 
@@ -114,12 +115,14 @@ def falsified(audit: Audit, statements: Iterable[str], graph: Graph | None = Non
     return replace(audit, findings=tuple(found), results=results)
 
 
-def _echoes(graph: Graph, judge: Judge, audit: Audit) -> dict[str, str]:
+def _echoes(graph: Graph, judge: Judge, audit: Audit) -> Plan[dict[str, str]]:
     """The steps that fail only because a premise is miswritten, each with that premise."""
     failing = {step.label: step for step in audit.failing}
     first = {label for label, step in failing.items() if failing.keys().isdisjoint(step.premises)}
     suspects = [step for step in audit.failing if not first.isdisjoint(step.premises)]
-    proved = judge.pursue([impact.holds_without(graph, judge, each.step, failing) for each in suspects])
+    proved = yield from judge.pursue(
+        [impact.holds_without(graph, judge, each.step, failing) for each in suspects]
+    )
     return {
         step.label: next(label for label in step.premises if label in first)
         for step, is_proved in zip(suspects, proved, strict=True)
@@ -127,13 +130,13 @@ def _echoes(graph: Graph, judge: Judge, audit: Audit) -> dict[str, str]:
     }
 
 
-def _harmless(graph: Graph, judge: Judge, audit: Audit, echoes: Collection[str]) -> Collection[str]:
+def _harmless(graph: Graph, judge: Judge, audit: Audit, echoes: Collection[str]) -> Plan[Collection[str]]:
     """One slip may stand in for another, so they are also left out together."""
     alone = {step.label for step in audit.failing if step.impact and step.impact.effect == "survives"}
     alone |= {*echoes}
     several = [each for each in audit.results if len(each.failing) > 1 and alone.issuperset(each.failing)]
     results = audit.derivation.results
-    needed = judge.pursue(
+    needed = yield from judge.pursue(
         [
             impact.reaches_a_statement(
                 graph, judge, [x for x in each.failing if x not in echoes], results[each.ref].statements

@@ -20,7 +20,7 @@ from sgld_theory.proof.judge import Judge
 from sgld_theory.proof.model import Fact, Step
 from sgld_theory.proof.obligations import Obligation, start
 from sgld_theory.proof.premises import uses
-from sgld_theory.prover import System, find_points
+from sgld_theory.prover import Plan, System, points
 
 _AT_ONCE = 8  # statements about objects. An example of many more is seldom found in time.
 Group = tuple[Statement, ...]
@@ -28,7 +28,7 @@ Group = tuple[Statement, ...]
 
 def consistency(
     graph: Graph, judge: Judge, statements: Iterable[str], lifted: Collection[str] = ()
-) -> dict[str, bool | None]:
+) -> Plan[dict[str, bool | None]]:
     """True with a confirmed point, False with a proof that there is none. Circles are not allowed.
 
     The `lifted` steps tell things about the quantities that their premises, taken as numbers, do not.
@@ -46,30 +46,30 @@ def consistency(
                 covered |= reach.beneath([label])
         for case in range(most_cases):
             systems = [_System(graph, label, case, lifted) for label in tops if label not in known]
-            met = _have_points(judge, [each.numbers(judge) for each in systems])
+            met = yield from _have_points(judge, [each.numbers(judge) for each in systems])
             systems = list(compress(systems, met))
             groups = [each.objects(examples) for each in systems]
-            found = examples.exist(group for some in groups for group in some)
+            found = yield from examples.exist(group for some in groups for group in some)
             for each, some in zip(systems, groups, strict=True):
                 known |= dict.fromkeys(each.reached if found.issuperset(some) else (), True)
         lost = [_System(graph, label, None, lifted) for label in tops if label not in known]
         shared = [Obligation("claim", x.label, ONE <= ZERO, (*x.trusted, *x.shown)) for x in lost]
-        known |= {x.what: False if x.verdict in ("vacuous", "proved") else None for x in judge.decide(shared)}
+        decided = yield from judge.decide(shared)
+        known |= {x.what: False if x.verdict in ("vacuous", "proved") else None for x in decided}
     return known
 
 
-def _have_points(judge: Judge, systems: list[System]) -> list[bool]:
+def _have_points(judge: Judge, systems: list[System]) -> Plan[list[bool]]:
     """Where the search fails, it is tried again with the parameters fixed first, by the hypotheses alone."""
-    find = partial(find_points, timeout=3 * judge.timeout, cache=judge.cache)
-    points = find(systems)
-    hard = [system for system, point in zip(systems, points, strict=True) if point is None]
+    find = partial(points, timeout=3 * judge.timeout)
+    found = yield from find(systems)
+    hard = [system for system, point in zip(systems, found, strict=True) if point is None]
     names = {name for name, symbol in judge.derivation.symbols.items() if symbol.kind != "quantity"}
-    starts = find([(tuple(x for x in relations if x.names() <= names), whole) for relations, whole in hard])
+    starts = yield from find([(tuple(x for x in own if x.names() <= names), whole) for own, whole in hard])
     fixed = [tuple(Eq(variable(name), x) for name, x in (point or {}).items()) for point in starts]
-    again = iter(
-        find([(given + relations, whole) for given, (relations, whole) in zip(fixed, hard, strict=True)])
-    )
-    return [point is not None or next(again) is not None for point in points]
+    narrowed = [(given + own, whole) for given, (own, whole) in zip(fixed, hard, strict=True)]
+    again = iter((yield from find(narrowed)))
+    return [point is not None or next(again) is not None for point in found]
 
 
 class _Examples:
@@ -79,14 +79,14 @@ class _Examples:
         self._graph, self._judge = graph, judge
         self.about_objects, self.of_step = cache(self._about_objects), cache(self._of_step)
 
-    def exist(self, groups: Iterable[Group]) -> set[Group]:
+    def exist(self, groups: Iterable[Group]) -> Plan[set[Group]]:
         """Those that have one: it is a counterexample to 1 <= 0. One for a group serves all its parts."""
         waiting, found = {group: frozenset(group) for group in groups}, set[Group]()
         while largest := [
             x for x, own in waiting.items() if not any(own < each for each in waiting.values())
         ]:
             written = (tuple(map(self._graph.derivation.in_full, group)) for group in largest)
-            asked = self._judge.decide(
+            asked = yield from self._judge.decide(
                 Obligation("claim", "an example", ONE <= ZERO, each) for each in written
             )
             met = [waiting[x] for x, each in zip(largest, asked, strict=True) if each.verdict == "refuted"]

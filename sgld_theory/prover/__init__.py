@@ -6,10 +6,10 @@ from functools import partial
 
 from sgld_theory.expr.term import Relation
 from sgld_theory.kernel.claim import FALSE, Claim, Verdict
-from sgld_theory.prover.pursuit import Asked, pursue
+from sgld_theory.prover.pursuit import Asked, Plan, carry_out, together
 from sgld_theory.workers import Progress
 
-__all__ = ["Asked", "Claim", "Verdict", "decide", "decide_all", "find_points", "pursue"]
+__all__ = ["Asked", "Claim", "Plan", "Verdict", "carry_out", "decide", "decide_all", "points", "together"]
 
 System = tuple[tuple[Relation, ...], frozenset[str]]
 
@@ -22,25 +22,18 @@ def decide_all(
     claims: Sequence[Claim], timeout: float = 3.0, progress: Progress | None = None, cache: bool = True
 ) -> list[Verdict]:
     """The verdicts, in order. Each claim gets `timeout` seconds of processor time in a worker process."""
-    return _answers("decide", claims, timeout, progress, cache)
 
-
-def find_points(
-    systems: Sequence[System], timeout: float = 3.0, cache: bool = True
-) -> list[Mapping[str, Fraction] | None]:
-    """For each (relations, integer variables), a point confirmed to satisfy them, or None if none is found.
-
-    Coordinates that the relations force to be irrational are confirmed too, but left out.
-    """
-    claims = [Claim(FALSE, *system) for system in systems]
-    return [verdict.witness for verdict in _answers("inhabit", claims, timeout, None, cache)]
-
-
-def _answers(
-    task: str, claims: Sequence[Claim], timeout: float, progress: Progress | None, cache: bool
-) -> list[Verdict]:
     def ask(claim: Claim) -> Generator[list[Claim], list[Verdict], Verdict]:
         return (yield [claim])[0]
 
     shown = partial(progress, "Deciding claims") if progress else None
-    return pursue(list(map(ask, claims)), lambda claim: Asked(claim, timeout, task), {}, cache, shown)
+    return carry_out(together(list(map(ask, claims)), lambda claim: Asked(claim, timeout), {}, shown), cache)
+
+
+def points(systems: Sequence[System], timeout: float) -> Plan[list[Mapping[str, Fraction] | None]]:
+    """For each (relations, integer variables), a point confirmed to satisfy them, or None if none is found.
+
+    Coordinates that the relations force to be irrational are confirmed too, but left out.
+    """
+    verdicts = yield [Asked(Claim(FALSE, *system), timeout, "inhabit") for system in systems]
+    return [verdict.witness for verdict in verdicts]

@@ -56,7 +56,7 @@ def _sorted(claim: Claim, budget: Budget) -> Verdict:
         return Verdict("unknown", "an order claim must be about real numbers")
     models = [iter(())] * 3 if claim.brief else by_depth(claim, budget)
     proofs = Deduction(claim, budget, models[1])
-    turns = [proofs.candidates(0, glance=True)]
+    turns = [*models[: claim.proof_only], proofs.candidates(0, glance=True)]
     for effort in range(1 if claim.brief else 3):
         turns += [models[effort], proofs.candidates(effort)]
     verdict = confirmed(claim, chain(*turns))

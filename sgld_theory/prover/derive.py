@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sgld_theory.expr.term import Term
@@ -26,7 +27,7 @@ class Approach:
 @dataclass(frozen=True)
 class Proof:
     data: dict[str, Any]
-    argument: tuple[str, ...]
+    argument: Callable[[], tuple[str, ...]]  # most proofs are parts of another, and are never read
 
 
 def derive(claim: Claim, approach: Approach) -> Proof:
@@ -34,7 +35,7 @@ def derive(claim: Claim, approach: Approach) -> Proof:
     root = Recorder(claim, approach.helper)
     _derive(root, approach.assumptions, approach)
     steps = needed(root)
-    return Proof(script(root, steps), argument.lines(root, steps))
+    return Proof(script(root, steps), partial(argument.lines, root, steps))
 
 
 def derive_generally(claim: Claim, parts: Mapping[Term, str], approach: Callable[[Claim], Approach]) -> Proof:
@@ -45,8 +46,8 @@ def derive_generally(claim: Claim, parts: Mapping[Term, str], approach: Callable
     named = [
         [terms.index(part), parts[part], derive(side, approach(side)).data] for part, side in sides.items()
     ]
-    lines = (argument.naming(names[part], part, op) for part, op in parts.items())
-    return Proof({"parts": named, **proof.data}, (*lines, *proof.argument))
+    lines = [argument.naming(names[part], part, op) for part, op in parts.items()]
+    return Proof({"parts": named, **proof.data}, lambda: (*lines, *proof.argument()))
 
 
 def _derive(context: Recorder, pending: Sequence[int], approach: Approach) -> None:

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -52,11 +52,13 @@ class Memory:
         stored = zlib.compress(json.dumps({"key": key, **entry}, separators=(",", ":")).encode())
         with suppress(sqlite3.Error):
             row = self.database.execute("REPLACE INTO proofs VALUES (?, ?)", [key, stored]).lastrowid
-            self.database.execute("DELETE FROM proofs WHERE rowid <= ? - ?", [row, _MAX_ENTRIES])
+            if row and row > _MAX_ENTRIES:
+                self.database.execute("DELETE FROM proofs WHERE rowid <= ?", [row - _MAX_ENTRIES])
 
 
+@lru_cache(maxsize=256)  # from the question to its answer
 def _key(claim: Claim, task: str) -> str:
-    return f"{task} {claim.brief:d} {digest(claim)}"
+    return f"{task} {claim.brief + 2 * claim.proof_only} {digest(claim)}"
 
 
 def _of_failure(key: str, timeout: float) -> str:
@@ -80,6 +82,7 @@ def _open(path: Path) -> sqlite3.Connection | None:
         database = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)
         try:
             database.execute("PRAGMA synchronous = OFF")
+            database.execute("PRAGMA journal_mode = PERSIST")  # or each entry makes and deletes a file
             database.execute("CREATE TABLE IF NOT EXISTS proofs (key TEXT PRIMARY KEY, entry BLOB)")
             return database
         except sqlite3.DatabaseError as error:

@@ -1,10 +1,13 @@
 """Many inquiries at once. Each goes on as soon as its own claims are decided, so that no core waits."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import count
+from threading import Event
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from sgld_theory import workers
 from sgld_theory.kernel.claim import Claim, Verdict
@@ -25,26 +28,62 @@ class Asked(NamedTuple):
     task: str = "decide"
 
 
-def pursue(
+# A plan yields a list of what it has `Asked` and of other plans, and is sent their verdicts and results.
+Plan: TypeAlias = Generator[list[Any], list[Any], T]
+
+
+def together(
     inquiries: Sequence[Generator[list[Q], list[Verdict], T]],
     meaning: Callable[[Q], Asked],
     known: dict[Q, Verdict],
-    cache: bool,
     progress: Callable[[int, int], object] | None = None,
-) -> list[T]:
+) -> Plan[list[T]]:
     """What each inquiry returns. It yields questions, and is sent their verdicts, which `known` gains."""
+    finished = count(1)
+
+    def asking(inquiry: Generator[list[Q], list[Verdict], T]) -> Plan[T]:
+        verdicts: Any = None
+        while True:
+            try:
+                questions = inquiry.send(verdicts)
+            except StopIteration as end:
+                if progress:
+                    progress(next(finished), len(inquiries))
+                return end.value
+            if new := [each for each in questions if each not in known]:
+                known.update(zip(new, (yield list(map(meaning, new))), strict=True))
+            verdicts = [known[each] for each in questions]
+
+    return (yield list(map(asking, inquiries)))
+
+
+def carry_out(plan: Plan[T], cache: bool, stopped: Event | None = None) -> T:
     with remembering(cache) as memory:
-        pursuit = _Pursuit(inquiries, meaning, known, memory, progress)
-        for (question, asked, argument), answer in in_workers(pursuit.next_call):
-            pursuit.receive(question, asked, argument, answer)
-    return [pursuit.results[index] for index in range(len(inquiries))]
+        pursuit = _Pursuit(memory, deque([whole := _Going(plan)]))
+        with closing(in_workers(pursuit.next_call)) as answers:
+            for (question, asked, argument), answer in answers:
+                if stopped and stopped.is_set():
+                    break
+                pursuit.receive(question, asked, argument, answer)
+    return whole.result
+
+
+@contextmanager
+def meanwhile(plan: Plan[T], cache: bool) -> Iterator[Callable[[], T]]:
+    """Carry out the plan while the block runs. It is given a way to wait for the result."""
+    stopped = Event()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            yield thread.submit(carry_out, plan, cache, stopped).result
+        finally:
+            stopped.set()
 
 
 def call(tag: object, task: str, arguments: tuple[Any, ...], timeout: float) -> Call:
     return Call(tag, f"sgld_theory.prover.{task}", arguments, timeout + _GRACE)
 
 
-def in_workers(next_call: Callable[[], Call | None]) -> Iterator[tuple[Any, Any]]:
+def in_workers(next_call: Callable[[], Call | None]) -> Generator[tuple[Any, Any], None, None]:
     """As each call finishes, its tag and its answer, or None if its time ran out."""
     with closing(workers.stream(next_call, min(workers.cores(), _MOST_WORKERS))) as finished:
         for tag, answer in finished:
@@ -53,61 +92,66 @@ def in_workers(next_call: Callable[[], Call | None]) -> Iterator[tuple[Any, Any]
             yield tag, None if isinstance(answer, Lost) else answer
 
 
-class _Pursuit(Generic[Q, T]):
-    def __init__(
-        self,
-        inquiries: Sequence[Generator[list[Q], list[Verdict], T]],
-        meaning: Callable[[Q], Asked],
-        known: dict[Q, Verdict],
-        memory: Memory,
-        progress: Callable[[int, int], object] | None,
-    ) -> None:
-        self.inquiries, self.meaning, self.known = inquiries, meaning, known
-        self.memory, self.progress = memory, progress
-        self.ready, self.calls = deque(range(len(inquiries))), deque[Call]()
-        self.questions: dict[int, list[Q]] = {}  # each inquiry's latest
-        self.missing: dict[int, int] = defaultdict(int)  # how many of them are open
-        self.askers: dict[Q, list[int]] = {}  # of each open question
-        self.results: dict[int, T] = {}
+@dataclass(eq=False)
+class _Going:
+    """A plan or a question that is under way, and those who wait for it."""
+
+    plan: Any = None
+    parts: list["_Going"] | None = None  # what the plan last yielded
+    missing: int = 0  # how many of them are unfinished
+    waiting: list["_Going"] | None = field(default_factory=list)  # None once there is a result
+    result: Any = None
+
+
+@dataclass
+class _Pursuit:
+    """The plan that was last yielded or answered goes first, and the others fill the time that it waits.
+
+    So a proof's last steps, which tend to be its hardest, are not left until a core would stand idle.
+    """
+
+    memory: Memory
+    ready: deque[_Going]
+    calls: deque[Call] = field(default_factory=deque)
+    questions: dict[Asked, _Going] = field(default_factory=dict)
 
     def next_call(self) -> Call | None:
         while self.ready and not self.calls:
             self._advance(self.ready.popleft())
         return self.calls.popleft() if self.calls else None
 
-    def receive(self, question: Q, asked: Asked, argument: tuple[str, ...] | None, answer: Any) -> None:
+    def receive(self, question: _Going, asked: Asked, argument: tuple[str, ...] | None, answer: Any) -> None:
         """The answer is to a replay if there is a remembered `argument`, and otherwise to a search."""
         if argument is None:
             found, repeatable = answer or (None, False)
             verdict = Verdict("unknown", f"not decided in {asked.timeout:g} s") if found is None else found
             if repeatable or asked.claim.brief or verdict.evidence is not None:
                 self.memory.keep(*asked, verdict)
-            self._settle(question, asked, verdict)
+            self._finish(question, replace(verdict, claim=asked.claim))
         elif answer is not None and answer.evidence is not None:
-            self._settle(question, asked, replace(answer, argument=argument))
+            self._finish(question, replace(answer, argument=argument, claim=asked.claim))
         else:
             self._search(question, asked)
 
-    def _advance(self, index: int) -> None:
-        verdicts: Any = [self.known[x] for x in self.questions[index]] if index in self.questions else None
+    def _advance(self, going: _Going) -> None:
         try:
-            self.questions[index] = self.inquiries[index].send(verdicts)
-        except StopIteration as finished:
-            self.results[index] = finished.value
-            if self.progress:
-                self.progress(len(self.results), len(self.inquiries))
+            yielded = going.plan.send(going.parts and [each.result for each in going.parts])
+        except StopIteration as end:
+            self._finish(going, end.value)
             return
-        for question in dict.fromkeys(self.questions[index]):
-            if question not in self.known and question not in self.askers:
-                self._open(question)
-            if question in self.askers:
-                self.askers[question].append(index)
-                self.missing[index] += 1
-        if not self.missing[index]:
-            self.ready.appendleft(index)
+        going.parts = [self._question(each) if isinstance(each, Asked) else _Going(each) for each in yielded]
+        self.ready.extendleft(each for each in going.parts if each.plan)
+        for each in going.parts:
+            if each.waiting is not None:
+                each.waiting.append(going)
+                going.missing += 1
+        if not going.missing:
+            self.ready.appendleft(going)
 
-    def _open(self, question: Q) -> None:
-        self.askers[question], asked = [], self.meaning(question)
+    def _question(self, asked: Asked) -> _Going:
+        if known := self.questions.get(asked):
+            return known
+        self.questions[asked] = question = _Going()
         asked = asked._replace(claim=as_written(asked.claim))
         if not (entry := self.memory.recall(*asked)):
             self._search(question, asked)
@@ -115,15 +159,16 @@ class _Pursuit(Generic[Q, T]):
             tag, arguments = (question, asked, entry["argument"]), (packed(asked.claim), entry["evidence"])
             self.calls.append(call(tag, "evidence:replay", arguments, asked.timeout))
         else:
-            self._settle(question, asked, Verdict("unknown", entry["reason"]))
+            self._finish(question, Verdict("unknown", entry["reason"], claim=asked.claim))
+        return question
 
-    def _search(self, question: Q, asked: Asked) -> None:
+    def _search(self, question: _Going, asked: Asked) -> None:
         arguments = asked.task, packed(asked.claim), asked.timeout
         self.calls.append(call((question, asked, None), "deciding:answer", arguments, asked.timeout))
 
-    def _settle(self, question: Q, asked: Asked, verdict: Verdict) -> None:
-        self.known[question] = replace(verdict, claim=asked.claim)
-        for index in self.askers.pop(question):
-            self.missing[index] -= 1
-            if not self.missing[index]:
-                self.ready.appendleft(index)
+    def _finish(self, going: _Going, result: object) -> None:
+        for each in going.waiting or ():
+            each.missing -= 1
+            if not each.missing:
+                self.ready.appendleft(each)
+        going.result, going.waiting, going.parts = result, None, None

@@ -25,6 +25,7 @@ from sgld_theory.prover.tactics.search import Search
 _WORK = (200, 1200, 2500)  # for each effort
 
 _GLANCE = 40  # the work of a first attempt, which settles most claims
+_MANY = 12  # assumptions, with which even a glance costs more than a second sample
 _LARGE, _HUGE = 24, 480  # exponents that are worth naming: in the end, and at once
 _FAILURES = Unproved, ArithmeticError, RecursionError
 
@@ -52,6 +53,10 @@ class Job:
     def asked(self) -> Region:
         return Region(self.claim.assume, self.claim.integers, names_of(self.claim.goal))
 
+    @cached_property
+    def _against(self) -> Region:
+        return replace(self.asked, relations=(*self.claim.assume, self.claim.goal.negated()))
+
     @property
     def excuse(self) -> str:
         return (
@@ -60,12 +65,17 @@ class Job:
 
     def candidates(self) -> Iterator[Candidate]:
         if self.claim.brief:
-            yield from self._proved(self._attempts(0)) if self.seems_true() else ()
+            if self.seems_true() and not (len(self.claim.assume) > _MANY and self._breaks(self._against)):
+                yield from self._proved(self._attempts(0))
+            return
+        if self.claim.proof_only and self._breaks(self.asked):
             return
         region, sample = sampled(self.asked)
         yield from map(at, self._breaking(breaking(region, self.claim.goal, sample)))
         attempts = self._attempts(0)
         yield from self._proved(islice(attempts, 1))
+        if self.claim.proof_only and self._breaks(self._against):
+            return
         yield from map(at, self._breaking(self._opposed()))
         yield from self._proved(attempts)
         yield from self.gaps()
@@ -79,16 +89,20 @@ class Job:
 
     def seems_true(self) -> bool:
         score = _scores(self.asked, self.claim.goal)
-        return not ((~(score < 1e-9)).sum() > 0.1 * len(score) or (score > 1e-6).any())
+        return not ((~(score < 1e-9)).sum() > 0.1 * len(score) or self._breaks(self.asked))
+
+    def _breaks(self, region: Region) -> bool:
+        """Whether the goal plainly fails at some sample point."""
+        return bool((_scores(region, self.claim.goal) > 1e-6).any())
 
     # Counterexamples
 
-    def witnesses(self) -> Iterator[Witness]:
+    def witnesses(self, thorough: bool = True) -> Iterator[Witness]:
         region, sample = sampled(self.asked)
         yield from self._breaking(breaking(region, self.claim.goal, sample))
-        yield from self._breaking(
-            chain(self._hinted(), self._opposed(), self._climbed(), extremes(region, self.claim.goal, sample))
-        )
+        yield from self._breaking(chain(self._hinted(), self._opposed()))
+        if thorough:
+            yield from self._breaking(chain(self._climbed(), extremes(region, self.claim.goal, sample)))
 
     def _breaking(self, candidates: Iterable[Witness]) -> Iterator[Witness]:
         for point in candidates:
@@ -98,9 +112,7 @@ class Job:
 
     def _opposed(self) -> Iterator[Witness]:
         """Points that are drawn so as to break the goal."""
-        against, found = sampled(
-            replace(self.asked, relations=(*self.claim.assume, self.claim.goal.negated()))
-        )
+        against, found = sampled(self._against)
         yield from breaking(against, self.claim.goal, found)
 
     def _climbed(self) -> Iterator[Witness]:
@@ -131,7 +143,7 @@ class Job:
 
     def contradictions(self) -> Iterator[Candidate]:
         if proof := self.contradiction(0 if len(sampled(self.asked)[1]) else 1):
-            yield Candidate({"verdict": "vacuous", "proof": proof.data}, proof.argument)
+            yield Candidate({"verdict": "vacuous", "proof": proof.data}, proof.argument())
 
     def contradiction(self, effort: int) -> Proof | None:
         """A proof that the assumptions cannot all hold. It never looks at the goal, so it proves any."""
@@ -142,10 +154,18 @@ class Job:
         return None
 
     def _proved(self, attempts: Iterable[Callable[[], Proof]]) -> Iterator[Candidate]:
-        return (Candidate({"verdict": "proved", "proof": x.data}, x.argument) for x in _successes(attempts))
+        return (Candidate({"verdict": "proved", "proof": x.data}, x.argument()) for x in _successes(attempts))
 
-    def proofs(self, effort: int) -> Iterator[Proof]:
-        return _successes(self._attempts(effort))
+    def proof(self, effort: int) -> Proof | None:
+        """After a first attempt, it goes on only if no point that is drawn against the goal breaks it."""
+        if not self.seems_true():
+            return None
+        attempts = self._attempts(effort)
+        if (first := next(_successes(islice(attempts, 0 if effort else 1)), None)) or self._breaks(
+            self._against
+        ):
+            return first
+        return next(_successes(attempts), None) or self.contradiction(effort)
 
     def _attempts(self, effort: int) -> Iterator[Callable[[], Proof]]:
         """Opaque constants first. Then the definitions that matter are unfolded, and at last all of them."""
@@ -199,8 +219,7 @@ def _successes(attempts: Iterable[Callable[[], Proof]]) -> Iterator[Proof]:
 
 def find_proof(claim: Claim, budget: Budget, effort: int = 0) -> dict[str, Any] | None:
     """A proof of a real claim for `kernel.proofs.confirm`, sought with an effort of 0, 1 or 2."""
-    job = Job(claim, budget)
-    proof = (next(job.proofs(effort), None) or job.contradiction(effort)) if job.seems_true() else None
+    proof = Job(claim, budget).proof(effort)
     return proof.data if proof else None
 
 

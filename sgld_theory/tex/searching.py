@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeAlias, TypeVar
 
 from sgld_theory.expr.statement import Statement
-from sgld_theory.prover import Asked, Claim, Verdict, pursue
+from sgld_theory.prover import Asked, Claim, Verdict, carry_out, together
 from sgld_theory.tex.model import Link
 from sgld_theory.workers import Progress
 
@@ -60,4 +60,5 @@ def run_all(searches: Mapping[K, Search[T]], prover: Prover, label: str) -> dict
         return Asked(question[0], question[1] * prover.timeout)
 
     shown = partial(prover.progress, label) if prover.progress else None
-    return dict(zip(searches, pursue(list(searches.values()), meaning, {}, prover.cache, shown), strict=True))
+    found = carry_out(together(list(searches.values()), meaning, {}, shown), prover.cache)
+    return dict(zip(searches, found, strict=True))

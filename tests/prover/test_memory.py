@@ -102,3 +102,8 @@ def test_a_search_that_ran_out_of_time_is_made_again(searched):
     hard = read_claims("log(1 + x) <= x/sqrt(1 + x)", "x >= 0")
     assert words(hard, timeout=1e-9) == words(hard, timeout=1e-9) == ["unknown"]
     assert len(searched) == 2
+
+
+def test_a_search_that_wanted_only_a_proof_does_not_hide_a_counterexample(searched):
+    assert words([replace(each, proof_only=True) for each in CLAIMS[:2]]) == ["proved", "unknown"]
+    assert words(CLAIMS[:2]) == EXPECTED[:2]

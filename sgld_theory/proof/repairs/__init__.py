@@ -103,7 +103,7 @@ class _Draft:
         inside = [replace(x, op=x.op[0]) if x.op in ("<=", ">=") else x for x in edit.assume]
         guards = filter(explicit, self.graph.guards(self.graph.steps[edit.label]))
         absurd = Obligation("claim", "the claim", ONE <= ZERO, (*guards, *inside))
-        return not inside or self.judge.decide([absurd])[0].verdict == "refuted"
+        return not inside or self.judge.carry_out(self.judge.decide([absurd]))[0].verdict == "refuted"
 
     def _by_signs_alone(self, edit: Repair, draft: "_Draft") -> bool:
         """The inequality is turned round, and then has no need of the premises that were given for it."""
@@ -203,8 +203,7 @@ def _best(draft: _Draft, failed: StepAudit, sound: Collection[str], finding: Fin
 
 def _first_draft(judge: Judge) -> _Draft:
     """Most trials come to nothing, so each has less time than a step of an audit."""
-    trying = replace(judge, timeout=judge.timeout * _SHARE, memo=dict(judge.memo), progress=None)
-    return _Draft(Graph(judge.derivation, checked=True), trying)
+    return _Draft(Graph(judge.derivation, checked=True), judge.hasty(_SHARE))
 
 
 def _sound(audit: Audit) -> set[str]:

@@ -75,7 +75,7 @@ class Search:
                     self.glanced += [system] * (not depth)
                     yield from self._confirmed(system, min(depth, 1))
         with suppress(*_FAILURES):
-            for model in islice(constant_models(self.survey, self.budget), 2) if not depth else ():
+            for model in islice(constant_models(self.survey, self.budget, depth > 0), 2) if depth < 2 else ():
                 yield from map(Candidate, filter(None, [self._examined(model, deep=True)]))
 
     def _confirmed(self, system: System, effort: int) -> Iterator[Candidate]:
