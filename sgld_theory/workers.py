@@ -23,7 +23,7 @@ from typing import Any, NamedTuple, TypeAlias
 Progress = Callable[[str, float, float], object]
 _Worker: TypeAlias = "subprocess.Popen[bytes]"
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from sgld_theory.workers import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from sgld_theory.workers import serve; serve({})"
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1")
 _POLL_SECONDS = 1.0  # on Windows, Ctrl-C is seen only between waits
@@ -121,7 +121,16 @@ def _take() -> _Worker:
         while (worker := _idle.pop()).poll() is not None:
             _end(worker)
         return worker
-    command = [sys.executable, "-c", _START, *map(str, sys.path)]
+    return _start()
+
+
+def prepare(module: str, workers: int) -> None:
+    """Start workers now, so that they import the module while their work is being made ready."""
+    _idle.extend([_start(repr(module)) for _ in range(workers - len(_idle))])
+
+
+def _start(arguments: str = "") -> _Worker:
+    command = [sys.executable, "-c", _START.format(arguments), *map(str, sys.path)]
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT
     )
@@ -144,7 +153,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # a forked child must not share its parent's workers
 
 
-def serve() -> None:
+def serve(module: str = __name__) -> None:
     """A worker: it answers pickled requests on its standard streams."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     sys.set_int_max_str_digits(0)  # a call's time is limited instead
@@ -172,6 +181,7 @@ def serve() -> None:
             faulthandler.cancel_dump_traceback_later()
 
     threading.Thread(target=listen, daemon=True).start()
+    pkgutil.resolve_name(module)
     while True:
         try:
             task, arguments, seconds = pickle.loads(requests.get())

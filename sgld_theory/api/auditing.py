@@ -14,6 +14,7 @@ from sgld_theory.proof.findings import Audit
 from sgld_theory.proof.judge import Judge, Progress
 from sgld_theory.prover import Claim, Verdict
 from sgld_theory.prover.certificate import write
+from sgld_theory.prover.pursuit import prepare
 
 _LARGEST_BASELINE = 50 * 10**6  # bytes; a step takes about 500
 
@@ -36,6 +37,7 @@ def audit(
     """
     if not 0 < timeout < float("inf"):
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+    prepare()
     judge = Judge(load_derivation(derivation), timeout, progress=progress, cache=cache)
     if not judge.derivation.results:
         raise InputError(f"{judge.derivation.name} has no results, so there is nothing to audit")

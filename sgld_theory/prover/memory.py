@@ -33,9 +33,12 @@ class Memory:
         if self.database is None:
             return None
         failed = _of_failure(proved := _key(claim, task), timeout)
-        for key in failed, proved:
-            with suppress(sqlite3.Error, zlib.error, ValueError, TypeError, KeyError):
-                (stored,) = self.database.execute("SELECT entry FROM proofs WHERE key = ?", [key]).fetchone()
+        rows = []
+        with suppress(sqlite3.Error):
+            query = "SELECT key, entry FROM proofs WHERE key IN (?, ?) ORDER BY key DESC"  # the failure first
+            rows = self.database.execute(query, [failed, proved]).fetchall()
+        for key, stored in rows:
+            with suppress(zlib.error, ValueError, TypeError, KeyError):
                 entry = json.loads(zlib.decompress(stored))
                 if entry["key"] == key == failed:
                     return {"reason": str(entry["reason"])}

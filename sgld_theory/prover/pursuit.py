@@ -79,6 +79,10 @@ def meanwhile(plan: Plan[T], cache: bool) -> Iterator[Callable[[], T]]:
             stopped.set()
 
 
+def prepare() -> None:
+    workers.prepare("sgld_theory.prover.deciding", min(workers.cores(), _MOST_WORKERS))
+
+
 def call(tag: object, task: str, arguments: tuple[Any, ...], timeout: float) -> Call:
     return Call(tag, f"sgld_theory.prover.{task}", arguments, timeout + _GRACE)
 

@@ -27,6 +27,8 @@ _WORK = (200, 1200, 2500)  # for each effort
 _GLANCE = 40  # the work of a first attempt, which settles most claims
 _MANY = 12  # assumptions, with which even a glance costs more than a second sample
 _LARGE, _HUGE = 24, 480  # exponents that are worth naming: in the end, and at once
+_MOST_SCRIPTS = 1000
+_scripts: dict[tuple[Claim, int], dict[str, Any]] = {}  # the same side conditions come up in many claims
 _FAILURES = Unproved, ArithmeticError, RecursionError
 
 
@@ -219,8 +221,15 @@ def _successes(attempts: Iterable[Callable[[], Proof]]) -> Iterator[Proof]:
 
 def find_proof(claim: Claim, budget: Budget, effort: int = 0) -> dict[str, Any] | None:
     """A proof of a real claim for `kernel.proofs.confirm`, sought with an effort of 0, 1 or 2."""
-    proof = Job(claim, budget).proof(effort)
-    return proof.data if proof else None
+    if (script := _scripts.get((claim, effort))) is None:
+        hints, budget.hints = budget.hints, []  # a remembered proof would leave none
+        proof = Job(claim, budget).proof(effort)
+        budget.hints = hints
+        if proof and not budget.hurried:
+            _scripts.clear() if len(_scripts) > _MOST_SCRIPTS else None
+            _scripts[claim, effort] = proof.data
+        script = proof.data if proof else None
+    return script
 
 
 def _failure(term: Term) -> tuple[Relation, ...]:

@@ -63,7 +63,7 @@ def tied(claim: Claim) -> frozenset[str]:
         gaps = [t for t in claim.goal.subterms() if t.op in ("add", "sub", "log") and t.names() == {name}]
         ends = [(gauge, side) for gauge in (variable(name), *gaps) for side in "<>"]
         reach = partial(_reaches, claim.assume, claim.integers)
-        for end in ends:
+        for end in ends[name in claim.integers :]:  # a whole number cannot tend to 0
             while not reach(moving, end) and reach(everything, end):
                 free = moving  # it grows until only the variables that block this end are left out
                 for other in sorted(everything - moving):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
+from math import inf
 from typing import Any
 
 from sgld_theory.expr.evaluate import Undefined
@@ -25,12 +26,13 @@ from sgld_theory.prover.evidence import Candidate
 from sgld_theory.prover.strategy import Job, find_proof
 
 _WORK = (900, 12_000, 40_000)  # for each depth, in about a tenth of a millisecond
+_FIRST = 2  # shapes, which give nearly all the counterexamples that a glance finds
 _LARGEST = (500, 3000)  # the size of a real claim that is searched at a glance, and later
 _FAILURES = Rejected, Undefined, ValueError, ArithmeticError, RecursionError  # ValueError: a sort is amiss
 
 
 def by_depth(claim: Claim, budget: Budget) -> list[Iterator[Candidate]]:
-    """The candidates of each depth.
+    """The candidates of three turns. The first is short, since a proof has its turn next.
 
     Where a fact is assumed both here and at all values, a model of the first often meets the second.
     """
@@ -42,7 +44,8 @@ def by_depth(claim: Claim, budget: Budget) -> list[Iterator[Candidate]]:
     )
     searches = [Search(claim, budget, replace(claim, assume=narrow))] if narrow != claim.assume else []
     searches.append(whole := Search(claim, budget))
-    return [*(chain(*(each.candidates(depth) for each in searches)) for depth in (0, 1)), whole.candidates(2)]
+    later = (each.candidates(depth) for depth in (0, 1) for each in searches)
+    return [chain(*(each.shaped(0, _FIRST) for each in searches)), chain(*later), whole.candidates(2)]
 
 
 class Search:
@@ -63,7 +66,14 @@ class Search:
         """Evidence for the kernel. Depth 0 is a glance, and 2 the most."""
         for system in self.glanced if depth == 1 else self.glanced[:2] * (depth == 2):
             yield from self._confirmed(system, depth + 1)
-        while self.work < _WORK[depth] and (shape := next(self.shapes, None)):
+        yield from self.shaped(depth)
+        with suppress(*_FAILURES):
+            for model in islice(constant_models(self.survey, self.budget, depth > 0), 2) if depth < 2 else ():
+                yield from map(Candidate, filter(None, [self._examined(model, deep=True)]))
+
+    def shaped(self, depth: int, most: float = inf) -> Iterator[Candidate]:
+        """In the next shapes, until the depth's work is used or `most` have been seen."""
+        while self.work < _WORK[depth] and len(self.seen) < most and (shape := next(self.shapes, None)):
             self.budget.check_time()
             self.work += 30
             with suppress(*_FAILURES):
@@ -74,9 +84,6 @@ class Search:
                     self.seen.add(key)
                     self.glanced += [system] * (not depth)
                     yield from self._confirmed(system, min(depth, 1))
-        with suppress(*_FAILURES):
-            for model in islice(constant_models(self.survey, self.budget, depth > 0), 2) if depth < 2 else ():
-                yield from map(Candidate, filter(None, [self._examined(model, deep=True)]))
 
     def _confirmed(self, system: System, effort: int) -> Iterator[Candidate]:
         with suppress(*_FAILURES):
