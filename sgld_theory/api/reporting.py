@@ -7,13 +7,17 @@ import platform
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from fractions import Fraction
+from importlib import import_module
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
+
+from threadpoolctl import threadpool_limits
 
 from sgld_theory.api.checking import ProblemLike
 from sgld_theory.api.loading import BUNDLED, DerivationLike, load_derivation
@@ -35,7 +39,7 @@ from sgld_theory.proof.findings import Audit
 from sgld_theory.proof.judge import Judge, Progress
 from sgld_theory.proof.repairs import with_repairs
 from sgld_theory.proof.standing import falsified
-from sgld_theory.prover.pursuit import Plan, meanwhile
+from sgld_theory.prover.pursuit import meanwhile
 from sgld_theory.render.contents import Report, RiskBound, Study, Violation
 from sgld_theory.render.latex import export, short_report
 
@@ -46,6 +50,7 @@ DEFAULT_PROBLEM = Path(__file__).parents[1] / "data" / "breast_cancer.toml"
 _DEFAULT_CHAINS = 256  # on the default problem, so that a first run is short
 _TIMEOUT = 10.0  # seconds for each claim, as in `audit`
 _MOST_POINTS = 30  # on a curve
+_Audited = tuple[int, Judge, Audit]  # with the derivation's place in the report
 _LIBRARIES = ("sgld-theory", "z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy", "numba")
 
 
@@ -70,16 +75,17 @@ def report(
         make_folder(Path(output))
 
     count = _DEFAULT_CHAINS if problem is None and chains is None else chains
-    memo: dict = {}
-    verified = Event()  # until then, the progress that is shown is that of the measurements
-    later = progress and (lambda *news: verified.is_set() and progress(*news))
-    judges = [Judge(paper, _TIMEOUT, memo, later) for paper in papers]
-    with meanwhile(_audits(judges), cache=True) as audits:
+    # The audits keep the cores busy, so NumPy's own threads would only wait for one another.
+    with _auditing(papers, progress) as audited, threadpool_limits(1):
         verifications, bindings, experiment = verify_all(
             papers, chosen, chains=count, seed=seed, progress=progress
         )
-        verified.set()
-        studies = tuple(_study(*each, seed) for each in zip(judges, audits(), verifications, strict=True))
+        if output is not None:
+            import_module(
+                "sgld_theory.render.html.page"
+            )  # it is slow to load, and the audits go on meanwhile
+        made = {place: _study(judge, audit, verifications[place], seed) for place, judge, audit in audited}
+    studies = _compared([made[place] for place in sorted(made)])
     steps = ladder(chosen.k)
     steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
     risk = verifications[0].excess_risk
@@ -117,17 +123,40 @@ def _check_names(papers: Sequence[Derivation]) -> None:
             raise InputError(f"two derivations are named {paper.name}: a report needs a name for each")
 
 
-def _audits(judges: Iterable[Judge]) -> Plan[list[Audit]]:
+@contextlib.contextmanager
+def _auditing(papers: Sequence[Derivation], progress: Progress | None) -> Iterator[Iterator[_Audited]]:
+    """Audit beside the block, which is given each audit in turn: the first, and then the shortest.
+
+    Their progress is shown only while it waits for one.
+    """
+    memo: dict = {}
+    waiting = Event()
+    shown = progress and (lambda *news: waiting.is_set() and progress(*news))
+    places = sorted(range(len(papers)), key=lambda place: place and len(papers[place].steps))
+    judges = [Judge(papers[place], _TIMEOUT, memo, shown) for place in places]
+
+    def in_turn(audits: Iterable[Future[Audit]]) -> Iterator[_Audited]:
+        for place, judge, future in zip(places, judges, audits, strict=True):
+            waiting.set()
+            audit = future.result()
+            waiting.clear()
+            yield place, judge.showing(progress), audit
+
+    with meanwhile(list(map(engine.auditing, judges)), cache=True) as audits:
+        yield in_turn(audits)
+
+
+def _compared(studies: Sequence[Study]) -> tuple[Study, ...]:
     """A derivation that keeps most steps of an earlier one is a variant of it, and is compared with it."""
-    audits: list[Audit] = []
-    for found in (yield list(map(engine.auditing, judges))):
-        steps = set(found.derivation.steps.values())
-        for other in (audit for audit in audits if audit.comparison is None):
+    done: list[Study] = []
+    for study in studies:
+        found, steps = study.audit, set(study.derivation.steps.values())
+        for other in (each.audit for each in done if each.audit.comparison is None):
             if 2 * sum(each.step in steps for each in other.steps) > len(other.steps):
                 found = replace(found, comparison=compare(found, other))
                 break
-        audits.append(found)
-    return audits
+        done.append(replace(study, audit=found))
+    return tuple(done)
 
 
 def _study(judge: Judge, audit: Audit, verification: Verification, seed: int) -> Study:

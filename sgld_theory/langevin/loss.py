@@ -54,13 +54,13 @@ class Loss:
     # Below, w is (..., d), the rows are (..., samples, width), and their shares are (..., samples).
 
     def _mean(self, w: Array, rows: Array, shares: Array) -> Array:
-        result = self._mean_each(self.each, w, rows, shares).sum(axis=-1)
+        result = self._mean_each(self.each, w, rows, shares).sum(axis=-1) + np.zeros(rows.shape[:-2])
         if self.shape.rest != ZERO:
             result += (self._rest(*self._features(w, rows))[0] * shares).sum(axis=-1)
         return result
 
     def _mean_gradient(self, w: Array, rows: Array, shares: Array) -> Array:
-        result = self._mean_each(self.each_slope, w, rows, shares)
+        result = self._mean_each(self.each_slope, w, rows, shares) + np.zeros((*rows.shape[:-2], 1))
         for name, found in zip(self.shape.moving, self._slopes(*self._features(w, rows)), strict=True):
             pull = found * shares
             for span, other in factors(self.shape.features[name]):
@@ -84,7 +84,7 @@ class Loss:
 
     def _mean_each(self, function: Callable[..., Array], w: Array, rows: Array, shares: Array) -> Array:
         if not self._each_varies:
-            return function(w, np.zeros((*rows.shape[:-2], 1)))
+            return function(w, 0.0)
         return _weighted(shares, function(w[..., None, :], rows[..., : self.d]))
 
     def _in_blocks(self, function: Callable[..., Array], w: Array, weights: Array | None) -> Array:

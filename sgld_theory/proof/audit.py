@@ -32,7 +32,7 @@ def audit(judge: Judge) -> Audit:
 def auditing(judge: Judge) -> Plan[Audit]:
     graph = Graph(judge.derivation)
     steps = {each.label: each for each in (yield from _judging(graph, judge, graph.steps.values()))}
-    judge = judge.quiet()
+    judge = judge.showing(None)
     if graph.standing:
         steps |= yield from _granted(graph, judge, [each for each in steps.values() if each.problems])
         graph = graph.with_steps(each.step for each in steps.values())

@@ -43,16 +43,16 @@ class Judge:
     progress: Progress | None = None
     cache: bool = True  # whether the prover may read and write remembered proofs
 
-    def quiet(self) -> "Judge":
-        """One that shows no progress. It shares all that this one has worked out."""
+    def showing(self, progress: Progress | None) -> "Judge":
+        """The same but for its progress. It shares all that this one has worked out."""
         other = copy(self)
-        other.progress = None
+        other.progress = progress
         return other
 
     def hasty(self, share: float) -> "Judge":
         """One with a share of the time. What it fails to decide is kept out of this one's memo."""
-        other = self.quiet()
-        other.timeout, other.memo = self.timeout * share, dict(self.memo)
+        other = self.showing(None)
+        other.timeout, other.memo = self.timeout * share, self.memo.copy()
         return other
 
     def carry_out(self, plan: Plan[T]) -> T:

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
-from threading import Event
+from threading import Event, Thread
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from sgld_theory import workers
@@ -69,14 +69,29 @@ def carry_out(plan: Plan[T], cache: bool, stopped: Event | None = None) -> T:
 
 
 @contextmanager
-def meanwhile(plan: Plan[T], cache: bool) -> Iterator[Callable[[], T]]:
-    """Carry out the plan while the block runs. It is given a way to wait for the result."""
-    stopped = Event()
-    with ThreadPoolExecutor(1) as thread:
+def meanwhile(plans: Sequence[Plan[T]], cache: bool) -> Iterator[list[Future[T]]]:
+    """Carry out the plans while the block runs, the first before the rest. Leaving the block stops them."""
+    results, stopped = [Future[T]() for _ in plans], Event()
+
+    def kept(plan: Plan[T], result: Future[T]) -> Plan[None]:
+        result.set_result((yield from plan))
+
+    def everything() -> Plan[None]:
+        yield list(map(kept, plans, results))[::-1]
+
+    def work() -> None:
         try:
-            yield thread.submit(carry_out, plan, cache, stopped).result
-        finally:
-            stopped.set()
+            carry_out(everything(), cache, stopped)
+        except BaseException as error:
+            for result in (each for each in results if not each.done()):
+                result.set_exception(error)
+
+    (thread := Thread(target=work)).start()
+    try:
+        yield results
+    finally:
+        stopped.set()
+        thread.join()
 
 
 def prepare() -> None:

@@ -37,8 +37,8 @@ def test_plans_nest_and_a_claim_that_several_ask_is_searched_once(monkeypatch):
 
 
 def test_a_plan_goes_on_beside_the_block():
-    with pursuit.meanwhile(words("x <= 1", "x <= 2*x"), cache=False) as result:
-        assert result() == ["refuted", "proved"]
+    with pursuit.meanwhile([words("x <= 1", "x <= 2*x"), words("x < 3*x")], cache=False) as futures:
+        assert [each.result() for each in futures] == [["refuted", "proved"], ["proved"]]
 
 
 def test_an_error_in_the_block_stops_the_plan():
@@ -46,7 +46,7 @@ def test_an_error_in_the_block_stops_the_plan():
         for n in count(2):
             yield [asked(f"x <= {n}*x")]
 
-    with pytest.raises(KeyboardInterrupt), pursuit.meanwhile(endless(), cache=False):
+    with pytest.raises(KeyboardInterrupt), pursuit.meanwhile([endless()], cache=False):
         raise KeyboardInterrupt
 
 
@@ -55,5 +55,5 @@ def test_an_error_in_the_plan_reaches_the_block():
         yield [asked("x <= 2*x")]
         raise ZeroDivisionError
 
-    with pytest.raises(ZeroDivisionError), pursuit.meanwhile(faulty(), cache=False) as result:
-        result()
+    with pytest.raises(ZeroDivisionError), pursuit.meanwhile([faulty()], cache=False) as (future,):
+        future.result()
