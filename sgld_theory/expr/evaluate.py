@@ -62,7 +62,7 @@ def truth(relation: Relation, point: Point, precisions: tuple[int, ...] = PRECIS
     """Whether the relation holds, or None if no precision settles it. Either answer shows it defined."""
     for precision in precisions:
         with working(precision):
-            gap = _value(Term("sub", (relation.left, relation.right)), point)
+            gap = _value(relation.left - relation.right, point)
         # A comparison of balls is true only if it is true of all their members.
         if _finite(gap) and COMPARE[relation.op](gap, 0):
             return True

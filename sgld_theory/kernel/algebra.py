@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from math import floor, lcm
-from operator import add, mul
+from operator import mul
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -238,13 +238,13 @@ class _Root(Fraction):
 
 @lru_cache(maxsize=1024)
 def _exponent(numerator: int, denominator: int) -> Exponent:
-    return numerator if denominator == 1 else _Root(numerator, denominator)
+    return _Root(numerator, denominator) if numerator % denominator else numerator // denominator
 
 
 def _product(first: Monomial, second: Monomial, coefficient: fmpq) -> Iterable[tuple[Monomial, fmpq]]:
     powers = dict(first)
     for atom, n in second:
-        powers[atom] = add(powers[atom], n) if atom in powers else n
+        powers[atom] = powers[atom] + n if atom in powers else n
     kept, whole = [], []
     for atom, n in sorted(powers.items()):
         if atom.kind == "base" and (n >= 1 or (n < 0 and not atom.args[0].atoms)):
@@ -287,7 +287,7 @@ def _factor(p: Poly) -> tuple[fmpq, Monomial, list[tuple[Poly, int]]]:
             term
             for row, d in f.terms()
             for term in _product(
-                (), tuple((a, Fraction(int(n), roots[a])) for a, n in zip(roots, row, strict=True) if n), d
+                (), tuple((a, _exponent(int(n), roots[a])) for a, n in zip(roots, row, strict=True) if n), d
             )
         )
 

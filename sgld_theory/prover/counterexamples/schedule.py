@@ -28,10 +28,7 @@ class Stage:
 
 
 names = Term.names
-
-
-def names_of(relation: Relation) -> frozenset[str]:
-    return names(relation.left) | names(relation.right)
+names_of = Relation.names
 
 
 def definitions(relations: Iterable[Relation]) -> dict[Relation, str]:

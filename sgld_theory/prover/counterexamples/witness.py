@@ -13,7 +13,7 @@ import numpy as np
 from sgld_theory.expr.evaluate import Undefined, ball, exact
 from sgld_theory.expr.term import Relation, Term
 from sgld_theory.kernel.points import Witness, satisfies
-from sgld_theory.prover.counterexamples.floats import Array, Values
+from sgld_theory.prover.counterexamples.floats import Array, Values, at_ones
 from sgld_theory.prover.counterexamples.sampling import Sample, clip, draw, random_genes
 from sgld_theory.prover.counterexamples.schedule import Stage, schedule
 
@@ -185,10 +185,11 @@ def _choose(
     highs: list[_End] = []
     for bound in sorted(stage.bounds, key=lambda bound: bound.op != "=="):
         with suppress(Undefined):
-            value = exact(bound.root, point)
+            value = bound.root.value if bound.root.op == "number" else exact(bound.root, point)
             if bound.op == "==":
                 return bound.root if value is None else value
-            near, slope = _near(bound.root, point) if value is None else value, ball(bound.slope, point)
+            near = _near(bound.root, point) if value is None else value
+            slope = ball(bound.slope, point) if bound.slope.names() else at_ones(bound.slope)
             if near is not None and (slope > 0 or slope < 0):
                 (lows if slope > 0 else highs).append(
                     _End(near, bound.op == ">", bound.root if value is None else None)
