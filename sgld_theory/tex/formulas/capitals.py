@@ -33,7 +33,7 @@ def acting(formulas: Sequence[Formula], table: Table, known: Container[Hashable]
                 found[node.args[0].key] = MATRIX
             elif node.op == "symbol" and node.hint == MATRIX and not declared(formula.lets, node.key):
                 found[node.key] = MATRIX
-            elif node.op == "mul":
+            elif node.op in ("mul", "dot"):
                 found |= _roles(node, unsure, sort)
     return found
 
@@ -61,13 +61,15 @@ def _summed(node: Node) -> Iterator[Node]:
 
 def _may_transpose(product: Node) -> bool:
     left = product.args[0].args[-1] if product.args[0].op == "mul" else product.args[0]
-    return left.op == "unsettled" and left.args[1].name == "T"
+    return product.op == "mul" and left.op == "unsettled" and left.args[1].name == "T"
 
 
 def _may_operate(product: Node) -> bool:
     """As in Df(x)."""
     left, right = nearest(product.args[0]), product.args[1]
-    operand = "(" in right.shape and (is_function_like(right.name) or left.name == "D")
+    operand = (
+        product.op == "mul" and "(" in right.shape and (is_function_like(right.name) or left.name == "D")
+    )
     return operand and is_capital_letter(left.name) and "(" not in left.shape
 
 
@@ -80,7 +82,9 @@ def _evidence(formula: Formula, table: Table) -> Iterator[Key]:
     """A relation is surely between numbers unless it could be a linear one, as Ax <= b is."""
     nodes = list(formula.walk())
     linear = all(node.op in _LINEAR and "(" not in node.shape for node in nodes)
-    products = any(node.op == "mul" and is_capital_letter(nearest(node.args[0]).name) for node in nodes)
+    products = any(
+        node.op in ("mul", "dot") and is_capital_letter(nearest(node.args[0]).name) for node in nodes
+    )
     ordered = any(sign in ("<", "<=", ">", ">=") for sign in formula.signs)
     sure = (not linear or (ordered and not products)) and len(formula.sides) > 1
     sure &= all(sort_of(side, table, formula.lets) not in (VECTOR, MATRIX) for side in formula.nodes())

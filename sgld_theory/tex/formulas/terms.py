@@ -141,6 +141,8 @@ class Builder:
             op = "norm"
         if op == "dot":
             op = "inner" if all(term.sort & Sort.VECTOR for term in terms) else "mul"
+        if (node.op, op) == ("dot", "inner") and any(arg.op == "div" for arg in args):
+            raise Unread("a dot beside a fraction may be an inner product or not", "\\langle and \\rangle")
         if op in MEANS and node.name:
             terms += self._given(node)
         return Term(op, terms)
