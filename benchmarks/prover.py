@@ -3,11 +3,11 @@
 The other three get each claim of the first file directly, and are taken at their word. Needs `fork`.
 """
 
+import argparse
 import json
 import multiprocessing
 import operator
 import statistics
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -199,5 +199,7 @@ def compare(path: Path, with_others: bool) -> None:
 
 if __name__ == "__main__":
     bundled = sorted(path for path in CLAIMS.glob("*.jsonl") if path.stem != "typed")  # the corpus is first
-    for place, path in enumerate([*map(Path, sys.argv[1:])] or bundled):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, default=bundled)
+    for place, path in enumerate(parser.parse_args().files):
         compare(path, with_others=not place)

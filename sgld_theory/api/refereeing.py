@@ -10,6 +10,7 @@ from pathlib import Path
 from sgld_theory.errors import InputError
 from sgld_theory.files import write_text
 from sgld_theory.prover import certificate as certificate_file
+from sgld_theory.prover.pursuit import prepare
 from sgld_theory.tex.baseline import compared, read_baseline
 from sgld_theory.tex.judging import Judgement, judge, summarise
 from sgld_theory.tex.reading import read_paper
@@ -49,6 +50,7 @@ def check(
     suggested = (side or main.with_name(f"{main.stem}.notes")) if suggest else None
     if suggested and lexists(suggested):
         raise InputError(f"{suggested} exists: to have new suggestions, name a new file with --notes")
+    prepare()
     document = read_document(main, SideNotes(None if suggest else side))
     read = [*(main.parent / name for name in document.lines), side, baseline, suggested]
     _refuse_overwriting([output, certificate], read)

@@ -53,13 +53,14 @@ def edits(claim: Claim, missing: Sequence[Term] | None = None) -> list[Edit]:
         text = f"write {op} for {goal.op.replace('==', '=')}"
         found.append(Edit("direction", text, Relation(goal.left, op, goal.right)))
     distinct: dict[Relation, Edit] = {}
+    cancelling, known = _cancelling(goal), dict[Term, Any]()
     for edit in sorted(found, key=lambda each: KINDS.index(each.kind)):
-        if not says_nothing(edit.relation) and _cancelling(edit.relation) <= _cancelling(goal):
+        if not says_nothing(edit.relation, known) and _cancelling(edit.relation) <= cancelling:
             distinct.setdefault(edit.relation, edit)
     return list(distinct.values())
 
 
-def says_nothing(relation: Relation) -> bool:
+def says_nothing(relation: Relation, known: dict[Term, Any] | None = None) -> bool:
     """Its sides are the same, but for the order of their summands and factors."""
 
     def unordered(term: Term, parts: list[Any]) -> Any:
@@ -70,7 +71,7 @@ def says_nothing(relation: Relation) -> bool:
             flat.update(dict(part[1]) if arg.op == term.op else [part])
         return term.op, frozenset(flat.items())
 
-    return bool(relation.left.fold(unordered) == relation.right.fold(unordered))
+    return bool(relation.left.fold(unordered, known) == relation.right.fold(unordered, known))
 
 
 def _cancelling(relation: Relation) -> set[Term]:
