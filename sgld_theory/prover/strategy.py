@@ -99,12 +99,12 @@ class Job:
 
     # Counterexamples
 
-    def witnesses(self, thorough: bool = True) -> Iterator[Witness]:
+    def witnesses(self) -> Iterator[Witness]:
         region, sample = sampled(self.asked)
         yield from self._breaking(breaking(region, self.claim.goal, sample))
-        yield from self._breaking(chain(self._hinted(), self._opposed()))
-        if thorough:
-            yield from self._breaking(chain(self._climbed(), extremes(region, self.claim.goal, sample)))
+        yield from self._breaking(
+            chain(self._hinted(), self._opposed(), self._climbed(), extremes(region, self.claim.goal, sample))
+        )
 
     def _breaking(self, candidates: Iterable[Witness]) -> Iterator[Witness]:
         for point in candidates:

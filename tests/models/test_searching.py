@@ -7,6 +7,8 @@ import pytest
 
 from sgld_theory.kernel.models import describe
 from sgld_theory.prover import decide
+from sgld_theory.prover.budget import Budget
+from sgld_theory.prover.counterexamples.lifted import by_depth
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"
 
@@ -72,3 +74,9 @@ def test_a_worker_returns_the_model_with_the_witness(lifted):
     assert verdict.witness["t"] > 0
     assert len(verdict.model["objects"]["X"]["outcomes"]) == len(verdict.model["outcomes"]) > 1
     assert verdict.sides[0] > verdict.sides[1]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_the_first_turn_refutes_a_claim_whose_index_is_too_large_for_a_table(lifted):
+    claim = lifted("a(k): real; k: integer", ["k >= 10^6", "a(k) <= 2*c", "c > 0"], "a(k) <= c")
+    assert next(by_depth(claim, Budget(60))[0]).evidence["verdict"] == "refuted"

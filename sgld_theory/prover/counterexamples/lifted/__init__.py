@@ -44,8 +44,9 @@ def by_depth(claim: Claim, budget: Budget) -> list[Iterator[Candidate]]:
     )
     searches = [Search(claim, budget, replace(claim, assume=narrow))] if narrow != claim.assume else []
     searches.append(whole := Search(claim, budget))
+    first = (chain(each.shaped(0, _FIRST), each.constant) for each in searches)
     later = (each.candidates(depth) for depth in (0, 1) for each in searches)
-    return [chain(*(each.shaped(0, _FIRST) for each in searches)), chain(*later), whole.candidates(2)]
+    return [chain(*first), chain(*later), whole.candidates(2)]
 
 
 class Search:
@@ -61,14 +62,19 @@ class Search:
         self.glanced: list[System] = []  # at depth 0
         self.proofs: dict[tuple[Claim, int], Any] = {}
         self.seen: set[Any] = set()
+        self.constant = self._constant()
 
     def candidates(self, depth: int) -> Iterator[Candidate]:
         """Evidence for the kernel. Depth 0 is a glance, and 2 the most."""
         for system in self.glanced if depth == 1 else self.glanced[:2] * (depth == 2):
             yield from self._confirmed(system, depth + 1)
         yield from self.shaped(depth)
+        yield from self.constant
+
+    def _constant(self) -> Iterator[Candidate]:
+        """With constant sequences, which serve even where no shape can be searched."""
         with suppress(*_FAILURES):
-            for model in islice(constant_models(self.survey, self.budget, depth > 0), 2) if depth < 2 else ():
+            for model in islice(constant_models(self.survey, self.budget), 2):
                 yield from map(Candidate, filter(None, [self._examined(model, deep=True)]))
 
     def shaped(self, depth: int, most: float = inf) -> Iterator[Candidate]:
