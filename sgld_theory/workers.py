@@ -16,7 +16,8 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from itertools import count, islice
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeAlias
 
@@ -27,6 +28,7 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from sgld_theory.workers impor
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1")
 _POLL_SECONDS = 1.0  # on Windows, Ctrl-C is seen only between waits
+_FULL_COLLECTION = 4096  # calls, after which old garbage is sought too
 
 _idle: list[_Worker] = []
 
@@ -68,6 +70,15 @@ def stream(next_call: Callable[[], Call | None], workers: int) -> Generator[tupl
     """
     busy: set[_Worker] = set()
     lock, stopped = threading.Lock(), threading.Event()
+    queue, places = _places(max(workers, cores()))
+
+    def in_turn(call: Call) -> tuple[Any, Any]:
+        with queue:  # or a thread that has just left a place would take it again
+            places.acquire()
+        try:
+            return ask(*call)
+        finally:
+            places.release()
 
     def ask(tag: Any, task: str, arguments: tuple[Any, ...], seconds: float | None) -> tuple[Any, Any]:
         request = pickle.dumps(pickle.dumps((task, arguments, seconds)))
@@ -100,7 +111,7 @@ def stream(next_call: Callable[[], Call | None], workers: int) -> Generator[tupl
     with ThreadPoolExecutor(workers) as threads:
         try:
             while running := running | {
-                threads.submit(ask, *call) for call in islice(iter(next_call, None), most - len(running))
+                threads.submit(in_turn, call) for call in islice(iter(next_call, None), most - len(running))
             }:
                 done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
                 yield from (future.result() for future in done)
@@ -109,6 +120,12 @@ def stream(next_call: Callable[[], Call | None], workers: int) -> Generator[tupl
                 stopped.set()
                 for worker in busy:
                     worker.kill()
+
+
+@cache
+def _places(workers: int) -> "tuple[threading.Lock, threading.Semaphore]":
+    """Streams that run at the same time share their workers, since a new one has to import and learn all."""
+    return threading.Lock(), threading.Semaphore(workers)
 
 
 def _backstop(seconds: float) -> float:
@@ -151,13 +168,14 @@ def dismiss() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # a forked child must not share its parent's workers
+    os.register_at_fork(after_in_child=_places.cache_clear)
 
 
 def serve(module: str = __name__) -> None:
     """A worker: it answers pickled requests on its standard streams."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     sys.set_int_max_str_digits(0)  # a call's time is limited instead
-    gc.set_threshold(100_000)  # a search makes millions of small objects, and few cycles
+    gc.set_threshold(100_000)  # most garbage is collected between calls, while the processor still holds it
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)  # a task that reads or prints must not disturb the pipes
@@ -182,7 +200,7 @@ def serve(module: str = __name__) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     pkgutil.resolve_name(module)
-    while True:
+    for number in count(1):
         try:
             task, arguments, seconds = pickle.loads(requests.get())
             function = pkgutil.resolve_name(task)  # its imports are not counted
@@ -193,6 +211,7 @@ def serve(module: str = __name__) -> None:
         limit(None)
         answers.write(answer)
         answers.flush()
+        gc.collect(0 if number % _FULL_COLLECTION else 2)
 
 
 def _portable(error: Exception) -> bytes:

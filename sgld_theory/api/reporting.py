@@ -39,7 +39,7 @@ from sgld_theory.proof.findings import Audit
 from sgld_theory.proof.judge import Judge, Progress
 from sgld_theory.proof.repairs import with_repairs
 from sgld_theory.proof.standing import falsified
-from sgld_theory.prover.pursuit import meanwhile
+from sgld_theory.prover.pursuit import meanwhile, prepare
 from sgld_theory.render.contents import Report, RiskBound, Study, Violation
 from sgld_theory.render.latex import export, short_report
 
@@ -67,6 +67,7 @@ def report(
     The folder `output` gets report.html, a LaTeX document for each, the short referee.tex, and each problem
     that violates a result. With None, nothing is written.
     """
+    prepare()
     sources = derivations or BUNDLED
     papers = list(map(load_derivation, sources))
     _check_names(papers)

@@ -44,7 +44,7 @@ def simplify(situation: Situation) -> None:
 def _factors(forms: Forms, body: Term) -> list[Term]:
     """Of a monomial, each as often as its power says. The square of a norm is one factor."""
     found = []
-    for atom, n in forms.factors(next(iter(forms(body).terms))):
+    for atom, n in forms.factors(next(iter(forms(body).terms), ())):
         if atom.op == "exp" or n < 0:
             found.append(forms.canonical(apply("exp", n * atom.args[0]) if atom.op == "exp" else atom**n))
         else:
