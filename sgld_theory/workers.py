@@ -26,7 +26,11 @@ _Worker: TypeAlias = "subprocess.Popen[bytes]"
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from sgld_theory.workers import serve; serve({})"
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1")
+_MALLOC = {
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 26),
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
+}  # glibc keeps z3's tables
+_ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1") | _MALLOC
 _POLL_SECONDS = 1.0  # on Windows, Ctrl-C is seen only between waits
 _FULL_COLLECTION = 4096  # calls, after which old garbage is sought too
 

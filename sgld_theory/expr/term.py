@@ -11,10 +11,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import sha256
+from sys import intern
 from typing import Any, TypeAlias, TypeVar
 
 from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
+from sgld_theory.expr.sharing import shared
 from sgld_theory.expr.signature import BINDERS, Sort, sort_of
 
 T = TypeVar("T")
@@ -194,18 +196,12 @@ class Term(Displayed):
 _set = object.__setattr__
 _MISSING: Any = object()
 _REAL = Sort.REAL
-_MOST_RECENT = 1 << 15
-_recent: dict[tuple[Any, ...], tuple[Term, Any]] = {}  # with the arguments, so that their ids stay theirs
 _Row: TypeAlias = tuple[str, list[int], str, Fraction, int]
 
 
+@shared
 def _built(op: str, name: str, declared: Sort, *args: Term) -> Term:
-    """The same object for the very same arguments. Equal ones would not do: they may be spelt otherwise."""
-    if (entry := _recent.get(key := (op, name, declared, *map(id, args)))) is None:
-        if len(_recent) > _MOST_RECENT:
-            _recent.clear()
-        _recent[key] = entry = Term(op, args, name, declared=declared), args
-    return entry[0]
+    return Term(op, args, name, declared=declared)
 
 
 def _from_rows(rows: list[_Row]) -> Term:
@@ -216,7 +212,7 @@ def _from_rows(rows: list[_Row]) -> Term:
         elif op == "variable":
             terms.append(variable(name, Sort(sort)))
         else:
-            terms.append(_built(op, name, Sort(sort), *[terms[i] for i in args]))
+            terms.append(_built(intern(op), intern(name), Sort(sort), *[terms[i] for i in args]))
     return terms[-1]
 
 

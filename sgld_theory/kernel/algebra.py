@@ -17,6 +17,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from sgld_theory.expr.sharing import shared
 from sgld_theory.expr.term import Term, apply, e, number, pi, variable
 
 Exponent: TypeAlias = int | Fraction
@@ -115,6 +116,7 @@ class Poly:
     def __repr__(self) -> str:
         return str(self.term)
 
+    @shared
     def __add__(self, other: Poly) -> Poly:
         result = Poly()
         terms = result.terms = dict(self.terms)
@@ -124,18 +126,22 @@ class Poly:
                 del terms[monomial]
         return result
 
+    @shared
     def __neg__(self) -> Poly:
         return self.scaled(-1)
 
+    @shared
     def __sub__(self, other: Poly) -> Poly:
         return self + -other
 
+    @shared
     def __mul__(self, other: Poly) -> Poly:
         if len(self) * len(other) > _MAX_PRODUCT:
             raise Unproved("the formula is too large to multiply out")
         pairs = itertools.product(self.terms.items(), other.terms.items())
         return Poly([term for (m, c), (n, d) in pairs for term in _product(m, n, c * d)])
 
+    @shared
     def __pow__(self, n: int) -> Poly:
         if n < 0 or any(abs(c) != 1 and c.height_bits() * n > _MAX_BITS for _, c in self):
             raise Unproved("the power is too large to multiply out")
@@ -209,6 +215,7 @@ def constant(value: Fraction | int) -> Poly:
     return Poly([((), fmpq(value.numerator, value.denominator))])
 
 
+@lru_cache(maxsize=4096)
 def raised(atom: Atom, n: Exponent = 1) -> Poly:
     return Poly(_product((), ((atom, n),), fmpq(1)))
 
@@ -257,6 +264,7 @@ def _product(first: Monomial, second: Monomial, coefficient: fmpq) -> Iterable[t
     return product([Poly(terms), *whole]) if whole else terms
 
 
+@shared
 def content(p: Poly) -> tuple[Monomial, Poly]:
     """(m, q) with p = m*q, where m holds each atom's least exponent. This clears all denominators."""
     rows = [dict(monomial) for monomial in p.terms]
@@ -269,6 +277,7 @@ def shifted(p: Poly, monomial: Monomial) -> Poly:
     return Poly(term for m, c in p for term in _product(m, monomial, c)) if monomial else p
 
 
+@lru_cache(maxsize=4096)
 def _factor(p: Poly) -> tuple[fmpq, Monomial, list[tuple[Poly, int]]]:
     least, rest = content(p)
     if len(rest) < 2:

@@ -12,7 +12,7 @@ from sgld_theory.kernel.proofs import generalise
 from sgld_theory.prover.budget import Budget
 from sgld_theory.prover.counterexamples.floats import Values
 from sgld_theory.prover.counterexamples.sampling import Sample
-from sgld_theory.prover.counterexamples.schedule import definitions, names, names_of
+from sgld_theory.prover.counterexamples.schedule import definitions, names
 from sgld_theory.prover.counterexamples.witness import Region, excess, sampled
 
 _TRIALS = 10
@@ -75,7 +75,7 @@ def _sign(values: Values, term: Term) -> str:
 
 
 def _seems_true(claim: Claim) -> bool:
-    sample = sampled(Region(claim.assume, claim.integers, names_of(claim.goal)))[1]
+    sample = sampled(Region.of(claim))[1]
     score = excess(claim.goal, sample)
     return len(sample) > 0 and not (score > 1e-9).any() and np.isnan(score).mean() < 0.1
 
@@ -83,23 +83,23 @@ def _seems_true(claim: Claim) -> bool:
 def relevant(claim: Claim) -> list[int]:
     """Leave out definitions that nothing else mentions, and what is then not connected to the goal."""
     owners, kept = definitions(claim.assume), dict(enumerate(claim.assume))
-    reach = set(names_of(claim.goal))
+    reach = set(claim.goal.names())
     while True:
-        uses = Counter(name for relation in kept.values() for name in names_of(relation))
+        uses = Counter(name for relation in kept.values() for name in relation.names())
         idle = [i for i, r in kept.items() if r in owners and uses[owners[r]] == 1 and owners[r] not in reach]
         if not idle:
             break
         for i in idle:
             del kept[i]
-    while (wider := reach.union(*(n for r in kept.values() if (n := names_of(r)) & reach))) != reach:
+    while (wider := reach.union(*(n for r in kept.values() if (n := r.names()) & reach))) != reach:
         reach = wider
-    return [i for i, relation in kept.items() if names_of(relation) <= reach]
+    return [i for i, relation in kept.items() if relation.names() <= reach]
 
 
 def in_order(relations: tuple[Relation, ...], chosen: Iterable[int]) -> list[int]:
     """Simple bounds first, for the signs that normal forms need; then each definition before its uses."""
     owners = definitions(relations)
-    formulas = {name: names_of(relation) - {name} for relation, name in owners.items()}
+    formulas = {name: relation.names() - {name} for relation, name in owners.items()}
 
     def level(name: str, seen: frozenset[str] = frozenset()) -> int:
         return (
@@ -109,7 +109,7 @@ def in_order(relations: tuple[Relation, ...], chosen: Iterable[int]) -> list[int
         )
 
     def key(i: int) -> tuple[int, bool, int]:
-        used = names_of(relations[i])
+        used = relations[i].names()
         return max(map(level, used), default=0), relations[i] not in owners, len(used)
 
     return sorted(chosen, key=key)

@@ -14,7 +14,7 @@ from sgld_theory.kernel.claim import Claim
 from sgld_theory.kernel.points import Witness
 from sgld_theory.prover.budget import Budget
 from sgld_theory.prover.counterexamples.floats import Array
-from sgld_theory.prover.counterexamples.schedule import definitions, names_of
+from sgld_theory.prover.counterexamples.schedule import definitions
 from sgld_theory.prover.counterexamples.witness import Region, breaking, climb, excess, extremes, sampled
 from sgld_theory.prover.derive import Approach, Proof, derive, derive_generally
 from sgld_theory.prover.evidence import Candidate, at
@@ -53,7 +53,7 @@ class Job:
 
     @cached_property
     def asked(self) -> Region:
-        return Region(self.claim.assume, self.claim.integers, names_of(self.claim.goal))
+        return Region.of(self.claim)
 
     @cached_property
     def _against(self) -> Region:

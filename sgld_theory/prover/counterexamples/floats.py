@@ -94,7 +94,7 @@ class _Typical(dict[str, Array]):
         return np.float64(0.7)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def at_ones(term: Term) -> float:
     """The value where each variable is a little below 1: a guess at the term's sign."""
     return float(Values(_Typical())(term))

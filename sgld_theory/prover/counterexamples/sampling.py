@@ -25,7 +25,7 @@ class Sample:
         return {name: float(column[i]) for name, column in self.columns.items()}
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def random_genes(variables: int, count: int, spread: float, seed: int) -> Array:
     """A first gene below 0 or above 1 picks a bound itself. The second is the log of a distance."""
     rng = np.random.default_rng(seed)

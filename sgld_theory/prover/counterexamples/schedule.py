@@ -28,7 +28,6 @@ class Stage:
 
 
 names = Term.names
-names_of = Relation.names
 
 
 def definitions(relations: Iterable[Relation]) -> dict[Relation, str]:
@@ -49,10 +48,10 @@ def schedule(
     """With `look_ahead`, earlier variables are also bounded so as to leave room for later ones."""
     owners = definitions(relations)
     waiting: dict[str, dict[Relation, None]] = {
-        name: {} for name in sorted(extra.union(*map(names_of, relations)))
+        name: {} for name in sorted(extra.union(*map(Relation.names, relations)))
     }
     for relation in relations:
-        for name in names_of(relation):
+        for name in relation.names():
             waiting[name][relation] = None
     costs = {name: _cost(name, waiting[name], owners, name in integers) for name in waiting}
     stages, given, room = [], set(relations), 4 * len(relations) if look_ahead else 0
@@ -65,9 +64,9 @@ def schedule(
         implied = _implied(bounds)[:room] if room else []
         room -= len(implied)
         for relation in [*own, *implied]:
-            for other in names_of(relation) - {name}:
+            for other in relation.names() - {name}:
                 waiting[other].pop(relation, None) if relation in own else waiting[other].setdefault(relation)
-        for other in frozenset().union(*map(names_of, own)) - {name}:
+        for other in frozenset().union(*map(Relation.names, own)) - {name}:
             costs[other] = _cost(other, waiting[other], owners, other in integers)
     return tuple(reversed(stages))
 
@@ -96,8 +95,8 @@ def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str],
     """Roughly, the chance that no value is left for this variable if it is chosen last."""
     cost, bounds = 0.0, []
     for relation in relations:
-        bound = solve(relation, name)
-        if len(names_of(relation)) > 1 and (bound is None or owners.get(relation, name) != name):
+        bound = solve(relation, name) if owners.get(relation, name) == name else None
+        if bound is None and len(relation.names()) > 1:
             cost += 1000 if relation.op == "==" else 0.5 if relation.op == "!=" else 20
         elif bound:
             bounds.append(bound)
@@ -111,7 +110,7 @@ def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str],
     return cost + sum(0 if not (a or b) else 1 if root == ZERO else 2 + a * b for a, b, root in moving)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def solve(relation: Relation, name: str) -> Bound | None:
     left, op, right = relation.left, relation.op, relation.right
     if op == "!=":

@@ -12,6 +12,7 @@ import numpy as np
 
 from sgld_theory.expr.evaluate import Undefined, ball, exact
 from sgld_theory.expr.term import Relation, Term
+from sgld_theory.kernel.claim import Claim
 from sgld_theory.kernel.points import Witness, satisfies
 from sgld_theory.prover.counterexamples.floats import Array, Values, at_ones
 from sgld_theory.prover.counterexamples.sampling import Sample, clip, draw, random_genes
@@ -30,6 +31,12 @@ class Region:
     integers: frozenset[str]
     extra: frozenset[str] = frozenset()
     look_ahead: bool = False
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Region":
+        """Where the claim is asked. Most claims with the same assumptions have the same one."""
+        extra = claim.goal.names().difference(*map(Relation.names, claim.assume))
+        return cls(claim.assume, claim.integers, extra)
 
     @cached_property
     def stages(self) -> tuple[Stage, ...]:

@@ -59,6 +59,7 @@ def unit(p: Poly, x: Atom, *more: Exponent) -> Exponent:
     )
 
 
+@lru_cache(maxsize=4096)
 def as_move(fact: Poly, x: Atom, leading: bool = False) -> Move | None:
     """The fact as a bound on x, if it holds one power of x; or, if `leading`, on its highest power."""
     parts = coefficients(fact, x)
