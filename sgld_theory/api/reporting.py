@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import platform
-import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from fractions import Fraction
-from importlib import import_module
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -40,8 +38,8 @@ from sgld_theory.proof.judge import Judge, Progress
 from sgld_theory.proof.repairs import with_repairs
 from sgld_theory.proof.standing import falsified
 from sgld_theory.prover.pursuit import meanwhile, prepare
+from sgld_theory.render import folder
 from sgld_theory.render.contents import Report, RiskBound, Study, Violation
-from sgld_theory.render.latex import export, short_report
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,31 +74,38 @@ def report(
         make_folder(Path(output))
 
     count = _DEFAULT_CHAINS if problem is None and chains is None else chains
+    steps = ladder(chosen.k)
+    steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
+    made, drafts = dict[int, Study](), dict[int, folder.Draft]()
     # The audits keep the cores busy, so NumPy's own threads would only wait for one another.
     with _auditing(papers, progress) as audited, threadpool_limits(1):
         verifications, bindings, experiment = verify_all(
             papers, chosen, chains=count, seed=seed, progress=progress
         )
-        if output is not None:
-            import_module(
-                "sgld_theory.render.html.page"
-            )  # it is slow to load, and the audits go on meanwhile
-        made = {place: _study(judge, audit, verifications[place], seed) for place, judge, audit in audited}
+        risk = verifications[0].excess_risk
+        curve = dict(_risk_curve(experiment, steps, progress)) if risk else {}
+        for place, judge, audit in audited:
+            made[place] = _study(judge, audit, verifications[place], seed)
+            if output is not None:
+                drafts[place] = folder.draft(made[place], place)
     studies = _compared([made[place] for place in sorted(made)])
-    steps = ladder(chosen.k)
-    steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
-    risk = verifications[0].excess_risk
     found = Report(
         problem=chosen,
         studies=studies,
         excess_risk=risk,
-        risk_curve=dict(_risk_curve(experiment, steps, progress)) if risk else {},
+        risk_curve=curve,
         bounds=_risk_bounds(studies, bindings, steps),
         seed=seed,
         command=_command(derivations, problem, output, chains, seed),
         versions={name: version(name) for name in _LIBRARIES} | {"Python": platform.python_version()},
     )
-    return found if output is None else _write(found, Path(output), isinstance(problem, Problem), progress)
+    if output is None:
+        return found
+    if progress:
+        progress("Writing the report", 0, 1)
+    return _write(
+        found, [drafts[place] for place in sorted(drafts)], Path(output), isinstance(problem, Problem)
+    )
 
 
 def plot(result: Report | Verification) -> Figure:
@@ -112,13 +117,8 @@ def plot(result: Report | Verification) -> Figure:
     return plots.risk(result) if isinstance(result, Report) else plots.slack(result)
 
 
-def _stem(derivation: Derivation, ref: str = "") -> str:
-    parts = (re.sub(r"[^\w-]+", "-", text)[:80].strip("-") for text in (derivation.name, ref))
-    return "-".join(filter(None, parts)) or "derivation"
-
-
 def _check_names(papers: Sequence[Derivation]) -> None:
-    stems = [_stem(paper).casefold() for paper in papers]
+    stems = [folder.stem(paper).casefold() for paper in papers]
     for paper, stem in zip(papers, stems, strict=True):
         if stems.count(stem) > 1:
             raise InputError(f"two derivations are named {paper.name}: a report needs a name for each")
@@ -247,9 +247,9 @@ def _command(
     seed: int,
 ) -> str:
     """A derivation that was built in Python is named as the file that it would be."""
-    words = [f"{_stem(each)}.py" if isinstance(each, Derivation) else str(each) for each in sources]
+    words = [f"{folder.stem(each)}.py" if isinstance(each, Derivation) else str(each) for each in sources]
     options = {
-        "--problem": Path(str(output or ""), "problem.toml") if isinstance(problem, Problem) else problem,
+        "--problem": Path(str(output or ""), folder.PROBLEM) if isinstance(problem, Problem) else problem,
         "--chains": chains,
         "--seed": seed,
     }
@@ -257,38 +257,10 @@ def _command(
     return shlex.join(["sgld-theory", "report", *words])
 
 
-def _write(found: Report, folder: Path, with_problem: bool, progress: Progress | None) -> Report:
-    from sgld_theory.render.html.page import page
-
-    if progress:
-        progress("Writing the report", 0, 1)
-    texts = {"report.html": ""}
-
-    def add(stem: str, suffix: str, text: str) -> str:
-        taken = {name.casefold() for name in (*texts, "problem.toml")}
-        while (stem + suffix).casefold() in taken:
-            stem += "_"
-        texts[stem + suffix] = text
-        return stem + suffix
-
-    def filed(study: Study) -> Study:
-        violations = tuple(
-            replace(each, file=add(_stem(study.derivation, each.check.ref), ".toml", each.problem.to_toml()))
-            for each in study.violations
-        )
-        return replace(study, violations=violations)
-
-    for study in found.studies:
-        bound = study.verification.bound
-        add(
-            _stem(study.derivation),
-            ".tex",
-            export(study.derivation, standalone=True, bound=bound, audit=study.audit),
-        )
-    found = replace(found, studies=tuple(map(filed, found.studies)))
-    texts["report.html"] = page(found, add("referee", ".tex", short_report(found)))
+def _write(found: Report, drafts: Sequence[folder.Draft], path: Path, with_problem: bool) -> Report:
+    found, texts = folder.files(found, drafts)
     if with_problem:
-        texts["problem.toml"] = found.problem.to_toml()
+        texts[folder.PROBLEM] = found.problem.to_toml()
     for name, text in texts.items():
-        write_text(folder / name, text)
-    return replace(found, files=tuple(folder / name for name in texts))
+        write_text(path / name, text)
+    return replace(found, files=tuple(path / name for name in texts))

@@ -24,7 +24,7 @@ _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
 def main(args: list[str] | None = None) -> None:
     """Only a verdict exits with 1, so a crash has a code of its own."""
     sys.set_int_max_str_digits(_MOST_DIGITS)
-    gc.set_threshold(100_000)  # a proof makes millions of small objects, and few cycles
+    gc.set_threshold(10_000, 500)  # a proof makes millions of small objects, and most are kept to the end
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
