@@ -194,10 +194,11 @@ def serve(module: str = __name__) -> None:
             os._exit(0)  # the parent has gone, even if it was killed in the middle of a call
 
     def limit(seconds: float | None) -> None:
-        """Neither timer needs the interpreter's lock, so they end a solver that hangs."""
+        """No timer needs the interpreter's lock, so each ends a solver that hangs."""
         if hasattr(signal, "setitimer"):
             signal.setitimer(signal.ITIMER_PROF, seconds or 0)
-        if seconds:
+            signal.setitimer(signal.ITIMER_REAL, _backstop(seconds) if seconds else 0)
+        elif seconds:
             faulthandler.dump_traceback_later(_backstop(seconds), exit=True, file=nowhere)
         else:
             faulthandler.cancel_dump_traceback_later()

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ from sgld_theory.kernel import smt
 from sgld_theory.kernel.algebra import Unproved
 
 _POLL_SECONDS = 0.02
+_watcher = ThreadPoolExecutor(1)  # to start and end a thread takes longer than most queries
 
 
 class OutOfTime(Exception):
@@ -45,21 +47,22 @@ class Budget:
         """
         import z3
 
-        session, finished = smt.session()[0], threading.Event()
+        session, finished, looking = smt.session()[0], threading.Event(), threading.Lock()
         deadline = time.process_time() + self.seconds * min(1 / 15 + work / 1_200_000, 1 / 2)
 
         def watch() -> None:
             while not finished.wait(_POLL_SECONDS):
-                if time.process_time() > deadline:
-                    self.hurried = True
-                    session.interrupt()
+                with looking:
+                    if time.process_time() > deadline and not finished.is_set():
+                        self.hurried = True
+                        session.interrupt()
 
-        (watcher := threading.Thread(target=watch, daemon=True)).start()
+        _watcher.submit(watch)
         try:
             model = smt.solve(query, tactic, work)
         finally:
-            finished.set()
-            watcher.join()
+            with looking:
+                finished.set()
         if model is None or model is False:
             return model
         values = {symbol.name(): model[symbol] for symbol in model if symbol.arity() == 0}
