@@ -4,7 +4,7 @@ Each root, exp and log becomes a real variable, of which the solver is told only
 proves a contradiction, and `sat` proves nothing: its model is only a hint for the search.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -51,6 +51,25 @@ def solve(query: str, tactic: str, work: int = _WORK) -> Any:
             return False
         return engine.model() if answer == z3.sat else None
     return None
+
+
+def allowing(query: str) -> Callable[[Iterable[str]], bool]:
+    """Whether a linear query can be met with some more assertions. z3 reads the query only once."""
+    import z3
+
+    engine = z3.SimpleSolver(session()[0])
+    engine.set(rlimit=_WORK)
+    engine.from_string(query)
+
+    def allows(assertions: Iterable[str]) -> bool:
+        engine.push()
+        engine.from_string("".join(f"(assert {line})" for line in assertions))
+        answer = engine.check()
+        engine.pop()
+        insist(answer != z3.unknown, "z3 cannot tell whether the assertions can be met")
+        return bool(answer == z3.sat)
+
+    return allows
 
 
 def numeral(value: Fraction | int) -> str:

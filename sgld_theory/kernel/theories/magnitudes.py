@@ -7,18 +7,17 @@ ordered vector space, in which the axioms below hold. So if they cannot be met t
 failure, the claim is true.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache, partial
-from itertools import permutations
+from functools import cache, lru_cache
+from itertools import chain, permutations
 
 from sgld_theory.expr.evaluate import Undefined, ball, exact
 from sgld_theory.expr.term import ONE, Relation, Term, exp, log, variable
 from sgld_theory.kernel import signs
-from sgld_theory.kernel.algebra import insist
 from sgld_theory.kernel.claim import Claim
-from sgld_theory.kernel.smt import joined, numeral, signed, solve
+from sgld_theory.kernel.smt import allowing, joined, numeral, signed
 
 _MANY = "1000.0"  # a power of x outgrows any power of log(x); this one is enough in practice
 LOG_POWER = 50  # the most logarithmic factors that `ignore_logs` allows a proof
@@ -47,6 +46,7 @@ def growing(assume: Iterable[Relation], names: frozenset[str]) -> frozenset[str]
         names |= more
 
 
+@lru_cache(maxsize=16)
 def tied(claim: Claim) -> frozenset[str]:
     """The other variables that a proof may not hold fixed, because that would confine one of the order.
 
@@ -57,12 +57,15 @@ def tied(claim: Claim) -> frozenset[str]:
     moving = start = growing(claim.assume, order)
     if all(r.names() <= moving or not r.names() & moving for r in claim.assume):
         return frozenset()
-    for name in claim.order_in:
-        if all(r.names() == {name} or name not in r.names() for r in claim.assume):
-            continue
-        gaps = [t for t in claim.goal.subterms() if t.op in ("add", "sub", "log") and t.names() == {name}]
-        ends = [(gauge, side) for gauge in (variable(name), *gaps) for side in "<>"]
-        reach = partial(_reaches, claim.assume, claim.integers)
+    parts = [t for t in claim.goal.subterms() if t.op in ("add", "sub", "log")]
+    gauges = {
+        name: [variable(name), *(t for t in parts if t.names() == {name})]
+        for name in claim.order_in
+        if any(r.names() > {name} for r in claim.assume)
+    }
+    reach = _reach(claim, chain(*gauges.values()))
+    for name in gauges:
+        ends = [(gauge, side) for gauge in gauges[name] for side in "<>"]
         for end in ends[name in claim.integers :]:  # a whole number cannot tend to 0
             while not reach(moving, end) and reach(everything, end):
                 free = moving  # it grows until only the variables that block this end are left out
@@ -74,17 +77,19 @@ def tied(claim: Claim) -> frozenset[str]:
     return moving - start
 
 
-@lru_cache(maxsize=512)
-def _reaches(
-    assume: tuple[Relation, ...], integers: frozenset[str], moving: frozenset[str], end: tuple[Term, str]
-) -> bool:
-    """Whether magnitudes let a term tend to 0 ("<") or grow without bound (">")."""
-    code = Magnitudes(integers, moving)
-    sign, size = code(end[0])
-    given = [*code.given(assume), f"(distinct {sign} 0.0)", f"({end[1]} {size} 0.0)"]
-    answer = solve(code.query(given), "smt")
-    insist(answer is not None, "z3 cannot tell which variables are tied")
-    return answer is not False
+def _reach(claim: Claim, gauges: Iterable[Term]) -> Callable[[frozenset[str], tuple[Term, str]], bool]:
+    """Whether, with only some variables moving, a gauge can tend to 0 ("<") or grow without bound (">")."""
+    code = Magnitudes(claim.integers, claim.names() | set(claim.order_in))
+    symbols = {gauge: code(gauge) for gauge in gauges}
+    allows = allowing(code.query(code.given(claim.assume)))
+
+    @cache
+    def reach(moving: frozenset[str], end: tuple[Term, str]) -> bool:
+        fixed = [f"(= {code(term)[1]} 0.0)" for term in code.numbers if not term.names() & moving]
+        sign, size = symbols[end[0]]
+        return allows([*fixed, f"(distinct {sign} 0.0)", f"({end[1]} {size} 0.0)"])
+
+    return reach
 
 
 @dataclass
