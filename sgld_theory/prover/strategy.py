@@ -56,7 +56,7 @@ class Job:
         return Region.of(self.claim)
 
     @cached_property
-    def _against(self) -> Region:
+    def against(self) -> Region:
         return replace(self.asked, relations=(*self.claim.assume, self.claim.goal.negated()))
 
     @property
@@ -67,7 +67,7 @@ class Job:
 
     def candidates(self) -> Iterator[Candidate]:
         if self.claim.brief:
-            if self.seems_true() and not (len(self.claim.assume) > _MANY and self._breaks(self._against)):
+            if self.seems_true() and not (len(self.claim.assume) > _MANY and self._breaks(self.against)):
                 yield from self._proved(self._attempts(0))
             return
         if self.claim.proof_only and self._breaks(self.asked):
@@ -76,7 +76,7 @@ class Job:
         yield from map(at, self._breaking(breaking(region, self.claim.goal, sample)))
         attempts = self._attempts(0)
         yield from self._proved(islice(attempts, 1))
-        if self.claim.proof_only and self._breaks(self._against):
+        if self.claim.proof_only and self._breaks(self.against):
             return
         yield from map(at, self._breaking(self._opposed()))
         yield from self._proved(attempts)
@@ -99,12 +99,11 @@ class Job:
 
     # Counterexamples
 
-    def witnesses(self) -> Iterator[Witness]:
-        region, sample = sampled(self.asked)
-        yield from self._breaking(breaking(region, self.claim.goal, sample))
-        yield from self._breaking(
-            chain(self._hinted(), self._opposed(), self._climbed(), extremes(region, self.claim.goal, sample))
-        )
+    def witnesses(self, thorough: bool) -> Iterator[Witness]:
+        (region, sample), goal = sampled(self.asked), self.claim.goal
+        yield from self._breaking(chain(breaking(region, goal, sample), self._hinted(), self._opposed()))
+        if thorough:
+            yield from self._breaking(chain(self._climbed(), extremes(region, goal, sample)))
 
     def _breaking(self, candidates: Iterable[Witness]) -> Iterator[Witness]:
         for point in candidates:
@@ -114,7 +113,7 @@ class Job:
 
     def _opposed(self) -> Iterator[Witness]:
         """Points that are drawn so as to break the goal."""
-        against, found = sampled(self._against)
+        against, found = sampled(self.against)
         yield from breaking(against, self.claim.goal, found)
 
     def _climbed(self) -> Iterator[Witness]:
@@ -163,10 +162,10 @@ class Job:
         if not self.seems_true():
             return None
         attempts = self._attempts(effort)
-        if (first := next(_successes(islice(attempts, 0 if effort else 1)), None)) or self._breaks(
-            self._against
-        ):
+        if not effort and (first := next(_successes(islice(attempts, 1)), None)):
             return first
+        if self._breaks(self.against):
+            return None
         return next(_successes(attempts), None) or self.contradiction(effort)
 
     def _attempts(self, effort: int) -> Iterator[Callable[[], Proof]]:
@@ -221,15 +220,16 @@ def _successes(attempts: Iterable[Callable[[], Proof]]) -> Iterator[Proof]:
 
 def find_proof(claim: Claim, budget: Budget, effort: int = 0) -> dict[str, Any] | None:
     """A proof of a real claim for `kernel.proofs.confirm`, sought with an effort of 0, 1 or 2."""
-    if (script := _scripts.get((claim, effort))) is None:
-        hints, budget.hints = budget.hints, []  # a remembered proof would leave none
-        proof = Job(claim, budget).proof(effort)
-        budget.hints = hints
-        if proof and not budget.hurried:
-            _scripts.clear() if len(_scripts) > _MOST_SCRIPTS else None
-            _scripts[claim, effort] = proof.data
-        script = proof.data if proof else None
-    return script
+    if (claim, effort) in _scripts:
+        return _scripts[claim, effort]
+    hints, budget.hints = budget.hints, []  # a remembered proof would leave none
+    proof = Job(claim, budget).proof(effort)
+    budget.hints = hints
+    if len(_scripts) > _MOST_SCRIPTS:
+        _scripts.clear()
+    if proof and not budget.hurried:
+        _scripts[claim, effort] = proof.data
+    return proof.data if proof else None
 
 
 def _failure(term: Term) -> tuple[Relation, ...]:

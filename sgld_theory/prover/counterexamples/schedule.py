@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from sgld_theory.expr.term import ONE, ZERO, Relation, Term, exp, log
 from sgld_theory.prover.counterexamples.floats import at_ones
@@ -187,12 +188,8 @@ def _linear(term: Term, part: Term, name: str, done: dict[Term, _Line]) -> _Line
         return (ONE, ZERO) if term == part else (ZERO, term)
     if term not in done:
         done[term] = None
-        lines = [
-            _linear(arg, part, name, done)
-            for arg in term.args
-            if term.op in ("add", "sub", "neg", "mul", "div")
-        ]
-        match term.op, lines:
+        args = term.args if term.op in ("add", "sub", "neg", "mul", "div") else ()
+        match term.op, [*takewhile(bool, (_linear(arg, part, name, done) for arg in args))]:
             case "neg", [(a, b)]:
                 done[term] = -a, -b
             case "add" | "sub", [(a, b), (c, d)]:

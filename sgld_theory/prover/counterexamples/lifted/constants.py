@@ -11,7 +11,7 @@ from sgld_theory.prover.counterexamples.lifted.survey import Survey
 from sgld_theory.prover.strategy import Job
 
 
-def constant_models(survey: Survey, budget: Budget) -> Iterator[dict[str, Any]]:
+def constant_models(survey: Survey, budget: Budget, thorough: bool) -> Iterator[dict[str, Any]]:
     claim, things = survey.claim, {each.name: each for each in survey.declared if each.kind != "integer"}
     plain = all(each.kind in ("real", "random") for each in things.values())
     if not survey.counts or not plain or not all(isinstance(each, Relation) for each in claim.assume):
@@ -24,7 +24,7 @@ def constant_models(survey: Survey, budget: Budget) -> Iterator[dict[str, Any]]:
 
     goal, *assume = (each.map(lambda side: side.fold(flat)) for each in (claim.goal, *claim.assume))
     real = Claim(goal, tuple(assume), claim.integers)
-    for point in Job(real, budget).witnesses() if real.is_real() else ():
+    for point in Job(real, budget).witnesses(thorough) if real.is_real() else ():
         values = dict.fromkeys(survey.free, "0") | {x: source(point.close(variable(x))) for x in real.names()}
         objects = {
             name: {"indices": [*map(str, survey.index_names(each))], "table": [], "otherwise": values[name]}
