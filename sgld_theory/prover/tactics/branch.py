@@ -152,6 +152,9 @@ class Branch:
     def split(self, fact: Poly) -> bool:
         return ("split", fact) in self.tried or bool(self.parent and self.parent.split(fact))
 
+    def premises(self) -> list[Poly]:
+        return [*(self.parent.premises() if self.parent else ()), *self.context.premises]
+
     def facts(self) -> list[Poly]:
         """The assumptions, without denominators, and turned so that each inequality says p >= 0."""
         inherited = self.parent.facts() if self.parent else []

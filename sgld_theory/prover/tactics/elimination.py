@@ -1,4 +1,4 @@
-"""Proving p >= 0 as by hand: factor it, or move one atom to a bound and show that this only lowers p.
+"""Proving p >= 0 as by hand: take away a premise, factor p, or move one atom to a bound that lowers p.
 
 Sample points pick the moves whose sub-goals are true, so there is little backtracking.
 """
@@ -66,7 +66,7 @@ def eliminate(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
     branch.tried[key] = path.effort
     branch.budget.spend(1 + len(p) / 20)
     path = replace(path, depth=path.depth + 1)
-    for tactic in _factors, _known_bounds, _monotone, _square, _small, _guessed_bounds:
+    for tactic in _less_a_premise, _factors, _known_bounds, _monotone, _square, _small, _guessed_bounds:
         with suppress(Unproved):
             if (outcome := tactic(branch, p, wanted, path)) is not None:
                 return outcome and branch.knows(p, wanted)
@@ -74,6 +74,21 @@ def eliminate(branch: Branch, p: Poly, wanted: int, path: Path) -> bool:
 
 
 # Each tactic returns True if it succeeds, False if no other is worth trying, and otherwise None.
+
+
+def _less_a_premise(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | None:
+    """Take away a multiple of a premise, if what is left is far shorter or is known."""
+    context, options = branch.context, []
+    for fact in branch.premises():
+        if len(fact) > 1 and (ratios := [p.terms[m] / c for m, c in fact if m and m in p.terms]):
+            part = fact.scaled(max(ratios, key=ratios.count))
+            if signs.within(context.sign(part), NULL if wanted == NULL else NONNEGATIVE):
+                options.append((p - part, part))
+    for rest, part in sorted(options, key=lambda option: len(option[0])):
+        if eliminate(branch, rest, wanted, path) if len(rest) < len(p) - 1 else branch.knows(rest, wanted):
+            context.combine(p, [[rest], [part]])
+            return True
+    return None
 
 
 def _factors(branch: Branch, p: Poly, wanted: int, path: Path) -> bool | None:
