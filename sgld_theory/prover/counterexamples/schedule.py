@@ -118,6 +118,8 @@ def solve(relation: Relation, name: str) -> Bound | None:
         return None
     if op in _FLIPPED:
         left, op, right = right, _FLIPPED[op], left
+    if op == ">=" and left == ZERO and right.op == "abs":
+        left, op, right = right.args[0], "==", ZERO
     with suppress(RecursionError):  # a variable that lies very deep gets no bound
         if name not in names(left):
             return _isolate(right, left, name, -ONE, op)
