@@ -119,9 +119,9 @@ class Judge:
                     return (yield from _lifted(stages, put_off))
                 (evidence,) = yield [replace(first, brief=True)]
                 if evidence.verdict == "proved":
-                    (full,) = yield [first]  # which also looks for a contradiction
-                    evidence = full if full.verdict in _SETTLED else evidence
-                    return _Found(evidence, evidence.verdict, lifted=True)
+                    (absurd,) = yield [replace(first.absurd(), brief=True)]
+                    evidence = absurd if absurd.verdict in _SETTLED else evidence
+                    return _Found(evidence, "vacuous" if evidence is absurd else "proved", lifted=True)
                 put_off.append(first)
             outer = derivation.outermost(name for each in statements for name in derivation.formulas(each))
             statements = [derivation.settled(derivation.unfold_once(each, outer)) for each in statements]

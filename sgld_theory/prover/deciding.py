@@ -11,6 +11,7 @@ import z3  # noqa: F401  (loaded before any claim's time starts)
 
 from sgld_theory import kernel
 from sgld_theory.kernel import Claim, Unproved, Verdict
+from sgld_theory.kernel.claim import FALSE
 from sgld_theory.prover import orders
 from sgld_theory.prover.budget import Budget, OutOfTime
 from sgld_theory.prover.counterexamples.lifted import Search, by_depth
@@ -54,6 +55,9 @@ def _sorted(claim: Claim, budget: Budget) -> Verdict:
     """A claim about vectors, means, sums or functions. Proofs and counterexamples take turns."""
     if claim.order_in:
         return Verdict("unknown", "an order claim must be about real numbers")
+    if claim.brief and claim.goal == FALSE:
+        verdict = _contradiction(claim, budget)
+        return Verdict("unknown", "no contradiction was found at a glance") if verdict is None else verdict
     models = [iter(())] * 3 if claim.brief else by_depth(claim, budget)
     proofs = Deduction(claim, budget, models[1])
     turns = [*models[: claim.proof_only], proofs.candidates(0, glance=True)]
