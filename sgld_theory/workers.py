@@ -110,7 +110,7 @@ def stream(next_call: Callable[[], Call | None], workers: int) -> Generator[tupl
             raise error
         return tag, answer
 
-    most = 2 * workers  # so that each finds its next call waiting
+    most = 4 * workers  # so that each finds its next call waiting
     running: set[Future[tuple[Any, Any]]] = set()
     with ThreadPoolExecutor(workers) as threads:
         try:

@@ -76,7 +76,7 @@ def report(
     count = _DEFAULT_CHAINS if problem is None and chains is None else chains
     steps = ladder(chosen.k)
     steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
-    made, drafts = dict[int, Study](), dict[int, folder.Draft]()
+    made = {}
     # The audits keep the cores busy, so NumPy's own threads would only wait for one another.
     with _auditing(papers, progress) as audited, threadpool_limits(1):
         verifications, bindings, experiment = verify_all(
@@ -85,16 +85,17 @@ def report(
         risk = verifications[0].excess_risk
         curve = dict(_risk_curve(experiment, steps, progress)) if risk else {}
         for place, judge, audit in audited:
-            made[place] = _study(judge, audit, verifications[place], seed)
-            if output is not None:
-                drafts[place] = folder.draft(made[place], place)
-    studies = _compared([made[place] for place in sorted(made)])
+            study = _study(judge, audit, verifications[place], seed)
+            draft = None if output is None else folder.draft(study, place)
+            made[place] = study, list(_own_bounds(study, bindings[place], steps)), draft
+    studies, bounds, drafts = zip(*(made[place] for place in sorted(made)), strict=True)
+    studies = _compared(studies)
     found = Report(
         problem=chosen,
         studies=studies,
         excess_risk=risk,
         risk_curve=curve,
-        bounds=_risk_bounds(studies, bindings, steps),
+        bounds=_risk_bounds(studies, bounds),
         seed=seed,
         command=_command(derivations, problem, output, chains, seed),
         versions={name: version(name) for name in _LIBRARIES} | {"Python": platform.python_version()},
@@ -103,9 +104,7 @@ def report(
         return found
     if progress:
         progress("Writing the report", 0, 1)
-    return _write(
-        found, [drafts[place] for place in sorted(drafts)], Path(output), isinstance(problem, Problem)
-    )
+    return _write(found, drafts, Path(output), isinstance(problem, Problem))
 
 
 def plot(result: Report | Verification) -> Figure:
@@ -187,11 +186,9 @@ def _risk_curve(
             continue  # an exact law may refuse an early step, where the start is too narrow for its grid
 
 
-def _risk_bounds(
-    studies: Sequence[Study], bindings: Sequence[Binding], steps: list[int]
-) -> tuple[RiskBound, ...]:
+def _risk_bounds(studies: Sequence[Study], own: Sequence[list[RiskBound]]) -> tuple[RiskBound, ...]:
     """Each derivation's bound on the excess risk, and the least trivial one, a supported one if possible."""
-    found = [each for pair in zip(studies, bindings, strict=True) for each in _own_bounds(*pair, steps)]
+    found = [replace(each, study=study) for study, some in zip(studies, own, strict=True) for each in some]
     trivial = [each for each in found if each.study.derivation.forms[each.label].beside]
     spare = sorted(trivial, key=lambda each: (each.status != "supported", each.bound))[1:]
     kept = (each for each in found if not any(each is other for other in spare))
