@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sgld_theory.proof.findings import FAILING, Audit, Decision, ResultAudit, StepAudit
 from sgld_theory.proof.graph import Graph
 from sgld_theory.proof.impact import impact
-from sgld_theory.proof.judge import Judge
+from sgld_theory.proof.judge import Inquiry, Judge
 from sgld_theory.proof.model import Result, Step
 from sgld_theory.proof.obligations import obligations
 from sgld_theory.proof.standing import assessed
@@ -103,11 +103,9 @@ def _settled(audit: StepAudit) -> dict[tuple[str, object], Decision]:
     return {key: each for each in audit.decisions if (key := (each.what, each.relation)) not in doubts}
 
 
-def _decisions(
-    graph: Graph, judge: Judge, steps: list[Step], quick: bool = False
-) -> Plan[list[tuple[Decision, ...]]]:
+def _decisions(graph: Graph, judge: Judge, steps: list[Step]) -> Plan[list[tuple[Decision, ...]]]:
     owed = [list(obligations(graph, step)) for step in steps]
-    decided = iter((yield from judge.decide(itertools.chain(*owed), quick)))
+    decided = iter((yield from judge.decide(itertools.chain(*owed))))
     return [tuple(itertools.islice(decided, len(each))) for each in owed]
 
 
@@ -131,12 +129,19 @@ def _unused(graph: Graph, judge: Judge, steps: Mapping[str, StepAudit]) -> Plan[
         if not any(steps[label].verdict in FAILING for label in graph.premises[each.label])
         for fact in each.step.by
     ]
-    outcomes = yield from _decisions(graph, judge, [step for _, step in trials], quick=True)
+    outcomes = yield from judge.pursue([_easily_proved(graph, judge, step) for _, step in trials])
     unused: dict[str, tuple[str, ...]] = {}
-    for (premise, step), decisions in zip(trials, outcomes, strict=True):
-        if all(decision.verdict == "proved" for decision in decisions):
-            unused[step.label] = (*unused.get(step.label, ()), premise)
+    for premise, step in itertools.compress(trials, outcomes):
+        unused[step.label] = (*unused.get(step.label, ()), premise)
     return unused
+
+
+def _easily_proved(graph: Graph, judge: Judge, step: Step) -> Inquiry[bool]:
+    """Its claim is the likeliest to fail, and then nothing more is asked."""
+    for each in sorted(obligations(graph, step), key=lambda each: each.role != "claim"):
+        if (yield from judge.inquire(each, quick=True)).verdict != "proved":
+            return False
+    return True
 
 
 def _result(

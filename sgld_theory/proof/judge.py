@@ -58,15 +58,15 @@ class Judge:
     def carry_out(self, plan: Plan[T]) -> T:
         return carry_out(plan, self.cache)
 
-    def decide(self, obligations: Iterable[Obligation], quick: bool = False) -> Plan[list[Decision]]:
-        """A decision for each. `quick` makes the first attempt only, so it is good for proofs alone."""
-        return self.pursue([self.inquire(each, quick) for each in obligations])
+    def decide(self, obligations: Iterable[Obligation]) -> Plan[list[Decision]]:
+        return self.pursue([self.inquire(each) for each in obligations])
 
     def pursue(self, inquiries: Sequence[Inquiry[T]]) -> Plan[list[T]]:
         shown = partial(self.progress, f"Auditing {self.derivation.name}") if self.progress else None
         return together(inquiries, lambda claim: Asked(claim, self.timeout), self.memo, shown)
 
     def inquire(self, obligation: Obligation, quick: bool = False) -> Inquiry[Decision]:
+        """`quick` makes the first attempt only, so it is good for proofs alone."""
         goal, assume = obligation.goal, obligation.assume
         decision = Decision(obligation.role, obligation.what, goal, "proved", assumed=assume)
         if goal in assume and (obligation.role != "claim" or not isinstance(goal, Relation)):
