@@ -1,5 +1,6 @@
 """Arguments and exit codes. Each command imports what it needs, so that --help stays quick."""
 
+import atexit
 import contextlib
 import errno
 import gc
@@ -25,6 +26,7 @@ def main(args: list[str] | None = None) -> None:
     """Only a verdict exits with 1, so a crash has a code of its own."""
     sys.set_int_max_str_digits(_MOST_DIGITS)
     gc.set_threshold(10_000, 500)  # a proof makes millions of small objects, and most are kept to the end
+    atexit.register(gc.freeze)  # or Python would spend seconds on them as it exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
