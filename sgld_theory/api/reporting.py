@@ -77,8 +77,7 @@ def report(
     steps = ladder(chosen.k)
     steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
     made = {}
-    # The audits keep the cores busy, so NumPy's own threads would only wait for one another.
-    with _auditing(papers, progress) as audited, threadpool_limits(1):
+    with _auditing(papers, progress) as audited, _one_thread():
         verifications, bindings, experiment = verify_all(
             papers, chosen, chains=count, seed=seed, progress=progress
         )
@@ -144,6 +143,13 @@ def _auditing(papers: Sequence[Derivation], progress: Progress | None) -> Iterat
 
     with meanwhile(list(map(engine.auditing, judges)), cache=True) as audits:
         yield in_turn(audits)
+
+
+def _one_thread() -> threadpool_limits:
+    """The audits keep the cores busy, so the threads of linear algebra would only wait for one another."""
+    import scipy.linalg  # noqa: F401  (only a library that is loaded can be limited)
+
+    return threadpool_limits(1)
 
 
 def _compared(studies: Sequence[Study]) -> tuple[Study, ...]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _LINES = (("#b3261e", "--", "x"), ("#c77700", "-.", "+"), ("#1565a8", "-", "s"), ("#6a4c93", ":", "^"))
 _LONGEST_BAR = 8  # powers of ten
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FAR = 6  # powers of ten above all else, beyond which a curve gets a panel of its own
 
 
@@ -97,7 +98,7 @@ def risk(report: Report) -> Figure:
         low, high = axes.get_ylim()
         axes.set_ylim(math.floor(low), math.ceil(high))
         _style(axes, axes.xaxis, axes.yaxis)
-    panels[-1].set(xlabel="steps $k$", ylabel="excess risk")
+    panels[-1].set(xlabel="steps k", ylabel="excess risk")
     if handles:
         names = [*map(_short, curves), *(["measured"] if measured else [])]
         legend = figure.legend(
@@ -129,8 +130,14 @@ def _style(axes: Axes, *logarithmic: Any) -> None:
     axes.set_axisbelow(True)
     for axis in logarithmic:
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        axis.set_major_formatter(lambda power, _: f"$10^{{{Number(float(power) + 0.0).latex()}}}$")
+        axis.set_major_formatter(lambda power, _: _power_of_ten(float(power) + 0.0))
         axis.grid(color="0.92")
+
+
+def _power_of_ten(power: float) -> str:
+    """In plain letters where they serve, since Matplotlib is slow to typeset its first formula."""
+    plain = power.is_integer() and abs(power) < 1e4
+    return f"10{f'{power:.0f}'.translate(_RAISED)}" if plain else f"$10^{{{Number(power).latex()}}}$"
 
 
 def _log10(value: Any) -> float:

@@ -17,7 +17,7 @@ from sgld_theory.langevin.sampler.compiled.formulas import formulas
 from sgld_theory.langevin.sampler.compiled.layout import BLOCK, LANES, Blocks
 from sgld_theory.langevin.sampler.reference import Diverged, Progress, check_request, slots_of
 
-SLICE = 2**25  # numbers touched in one call of the program: some milliseconds, after which it can be stopped
+SLICE = 2**27  # numbers touched in one call of the program: some 30 ms, after which it can be stopped
 PROGRESS_SECONDS = 0.1
 
 
