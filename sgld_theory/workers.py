@@ -17,7 +17,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, islice
+from itertools import islice
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,7 +32,6 @@ _MALLOC = {
 }  # glibc keeps z3's tables
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1") | _MALLOC
 _POLL_SECONDS = 1.0  # on Windows, Ctrl-C is seen only between waits
-_FULL_COLLECTION = 4096  # calls, after which old garbage is sought too
 
 _idle: list[_Worker] = []
 
@@ -179,7 +178,7 @@ def serve(module: str = __name__) -> None:
     """A worker: it answers pickled requests on its standard streams."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     sys.set_int_max_str_digits(0)  # a call's time is limited instead
-    gc.set_threshold(100_000)  # most garbage is collected between calls, while the processor still holds it
+    gc.set_threshold(1_000_000)  # a search makes millions of small objects, and few cycles
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)  # a task that reads or prints must not disturb the pipes
@@ -205,7 +204,7 @@ def serve(module: str = __name__) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     pkgutil.resolve_name(module)
-    for number in count(1):
+    while True:
         try:
             task, arguments, seconds = pickle.loads(requests.get())
             function = pkgutil.resolve_name(task)  # its imports are not counted
@@ -216,7 +215,6 @@ def serve(module: str = __name__) -> None:
         limit(None)
         answers.write(answer)
         answers.flush()
-        gc.collect(0 if number % _FULL_COLLECTION else 2)
 
 
 def _portable(error: Exception) -> bytes:

@@ -20,6 +20,7 @@ class Approach:
 
     helper: Helper  # called when a rule wants a sign
     finish: Helper  # called on the goal
+    forget: Callable[[], object]  # called at the end
     assumptions: Sequence[int]  # which to use, in order
     unfold: frozenset[str] = frozenset()  # variables to replace by the formulas that they equal
 
@@ -33,8 +34,12 @@ class Proof:
 def derive(claim: Claim, approach: Approach) -> Proof:
     """Raises `Unproved` if the tactics fail."""
     root = Recorder(claim, approach.helper)
-    _derive(root, approach.assumptions, approach)
-    steps = needed(root)
+    try:
+        _derive(root, approach.assumptions, approach)
+        steps = needed(root)
+    finally:  # what is in no cycle is freed at once, which is far quicker than a collection
+        root.log.clear()
+        approach.forget()
     return Proof(script(root, steps), partial(argument.lines, root, steps))
 
 

@@ -192,7 +192,8 @@ class Job:
         """A fresh search, with a fresh budget."""
         search = Search(self._cloud(()), self._cloud, self.budget, effort)
         self.budget.work = work or (_GLANCE if self.claim.brief else _WORK[effort])
-        return Approach(search.sign, search.finish, in_order(self.claim.assume, relevant(self.claim)), unfold)
+        assumptions = in_order(self.claim.assume, relevant(self.claim))
+        return Approach(search.sign, search.finish, search.branches.clear, assumptions, unfold)
 
     def _cloud(self, more: tuple[Relation, ...]) -> Cloud:
         if not self.guided:

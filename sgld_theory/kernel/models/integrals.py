@@ -25,21 +25,21 @@ _KINKS = ("abs", "max", "min", "indicator")
 
 def integral(cases: Cases, body: Term, s: Term, low: Term, high: Term) -> Term:
     """The integral of a sum of terms c * s^n * exp(b*s)."""
-
-    def antiderivative(n: int, b: Term, x: Term) -> Term:
-        if cases.holds(b, "==", ZERO):
-            return make("div", make("pow", x, n + 1), n + 1)
-        rest = times(n, antiderivative(n - 1, b, x)) if n else ZERO
-        return make("div", make("sub", times(make("pow", x, n), make("exp", times(b, x))), rest), b)
-
     ordered = not _kink(body, s) or cases.holds(low, "<=", high)
     parts = []
     for smooth, start, end in _pieces(cases, body, s, *((low, high) if ordered else (high, low))):
         for (n, a, b), c in series(smooth, s).items():
             insist(a == ZERO, "an integral has no closed form")
-            rise = make("sub", antiderivative(n, b, end or high), antiderivative(n, b, start or low))
+            rise = make("sub", *(_antiderivative(cases, n, b, x) for x in (end or high, start or low)))
             parts.append(times(c, rise))
     return total(parts) if ordered else make("neg", total(parts))
+
+
+def _antiderivative(cases: Cases, n: int, b: Term, x: Term) -> Term:
+    if cases.holds(b, "==", ZERO):
+        return make("div", make("pow", x, n + 1), n + 1)
+    rest = times(n, _antiderivative(cases, n - 1, b, x)) if n else ZERO
+    return make("div", make("sub", times(make("pow", x, n), make("exp", times(b, x))), rest), b)
 
 
 def finite_sum(cases: Cases, body: Term, j: Term, count: Term) -> Term:

@@ -1,6 +1,7 @@
 """The search for proofs about vectors, means, sums and functions. It hands the kernel a deduction."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from sgld_theory.kernel import deduction
 from sgld_theory.kernel.claim import FALSE, Claim
@@ -18,21 +19,17 @@ class Deduction:
     """The search for one claim's proof. A greater effort builds on what a lesser one found."""
 
     def __init__(self, claim: Claim, budget: Budget, rivals: Iterable[Candidate] = ()) -> None:
-        self.claim, self.path = claim, Path(0, strategy.show)
-        self.search = Search(
-            budget,
-            conditions.side,
-            lambda place, term: definedness.define(place, term, self.path),
-            iter(rivals),
-        )
+        self.claim, define = claim, partial(definedness.define, path=Path(0, strategy.show))
+        self.search = Search(budget, conditions.side, define, iter(rivals))
         self.place = Place(self.search, deduction.root(claim))
         self.place.lemmas += instances.standing(self.place)
 
     def candidates(self, effort: int, glance: bool = False) -> Iterator[Candidate]:
         """At a `glance`, facts are gathered and added up, and no other tactic is tried."""
-        self.path, self.search.effort = Path(effort, strategy.glance if glance else strategy.show), effort
+        path = Path(effort, strategy.glance if glance else strategy.show)
+        self.search.effort, self.search.define = effort, partial(definedness.define, path=path)
         try:
-            fact = self.path.show(self.place, self.claim.goal)
+            fact = path.show(self.place, self.claim.goal)
         except Overtaken as overtaken:
             yield overtaken.args[0]
             return

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -124,19 +125,7 @@ class System:
             x: point.close(x) if x.name in {*point.values, *point.defined} else ONE for x in draft.unknowns
         }
         values |= {x: replaced(term, values) for x, term in self.equations.solved.items()}
-
-        def written(entry: Any) -> Any:
-            match entry:
-                case Term(op="origin"):
-                    return ["0"] * draft.dimension
-                case Term():
-                    return source(replaced(entry, values).rewrite(tidied))
-                case dict():
-                    return {key: written(value) for key, value in entry.items() if key != "defined by"}
-                case list():
-                    return list(map(written, entry))
-            return entry
-
+        written = partial(_written, values, draft.dimension)
         entries = {name: _shortened(written(draft.entries[name])) for name in sorted(draft.entries)}
         numbers = [
             name
@@ -152,6 +141,19 @@ class System:
             "numbers": {name: entries[name] for name in numbers},
             "objects": {name: entry for name, entry in entries.items() if name not in numbers},
         } | {key: value for key, value in extras.items() if value}
+
+
+def _written(values: dict[Term, Term], dimension: int, entry: Any) -> Any:
+    match entry:
+        case Term(op="origin"):
+            return ["0"] * dimension
+        case Term():
+            return source(replaced(entry, values).rewrite(tidied))
+        case dict():
+            return {key: _written(values, dimension, x) for key, x in entry.items() if key != "defined by"}
+        case list():
+            return [_written(values, dimension, x) for x in entry]
+    return entry
 
 
 def _shortened(entry: Any) -> Any:
