@@ -19,17 +19,21 @@ from sgld_theory.api.loading import BUNDLED
 Timing = tuple[float, float, str]  # on the wall clock, in processor time, and the steps' verdicts
 
 
-def audit(python: str, name: str, cache: str) -> Timing:
+def timed(python: str, cache: str, *arguments: str) -> tuple[float, float, subprocess.CompletedProcess]:
     """It runs in the cache's folder, so that each Python imports its own checkout."""
     command, environment = (
-        [python, "-m", "sgld_theory", "audit", name, "--json"],
-        {"SGLD_THEORY_CACHE": cache},
+        [python, "-m", "sgld_theory", *arguments],
+        os.environ | {"SGLD_THEORY_CACHE": cache},
     )
     start, before = time.perf_counter(), sum(os.times()[2:4])
-    done = subprocess.run(command, capture_output=True, check=False, cwd=cache, env=os.environ | environment)
+    done = subprocess.run(command, capture_output=True, check=False, cwd=cache, env=environment)
+    return time.perf_counter() - start, sum(os.times()[2:4]) - before, done
+
+
+def audit(python: str, name: str, cache: str) -> Timing:
+    wall, processor, done = timed(python, cache, "audit", name, "--json")
     counts = Counter(step["verdict"] for step in json.loads(done.stdout)["steps"])
-    verdicts = ", ".join(f"{count} {word}" for word, count in sorted(counts.items()))
-    return time.perf_counter() - start, sum(os.times()[2:4]) - before, verdicts
+    return wall, processor, ", ".join(f"{count} {word}" for word, count in sorted(counts.items()))
 
 
 def main() -> None:

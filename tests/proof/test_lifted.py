@@ -206,3 +206,15 @@ def test_a_name_is_written_out_no_further_than_the_names_in_the_premises(paper, 
         )
     (decision,) = audit(paper).steps[-1].decisions
     assert (decision.verdict, str(decision.evidence.claim.goal)) == ("proved", "sum(each(k), k, 1, T) <= a*T")
+
+
+def test_a_step_that_is_proved_before_all_is_written_out_may_still_be_vacuous(paper, symbols, judged, T):
+    a, k, *_ = symbols
+    W = paper.let("W(k): random vector")
+    moment = paper.quantity("moment", over=[k], formula=E(norm(W(k)) ** 2))
+    with paper.result("R") as result:
+        low = result.cite("low", moment(k) <= a, for_all=[k], because="given")
+        high = result.cite("high", moment(0) >= 2 * a, because="given")
+        result.derive("sound", Sum(moment(k), k, 1, T) <= T * a, [low])
+        result.derive("empty", Sum(moment(k), k, 1, T) <= T * a, [low, high])
+    assert judged().items() >= {"sound": "proved", "empty": "vacuous"}.items()

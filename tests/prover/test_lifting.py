@@ -149,3 +149,9 @@ def test_a_slip_in_a_summed_bound_is_refuted_though_the_search_for_a_proof_is_lo
     let = ["w(t): random vector", "f: strongly_convex(m), smooth(L)", "y: vector", "T: integer"]
     claim = "sum(E(norm(grad(f, w(t)))^2), t, 0, T - 1)/T <= (E(f(w(0))) - f(y))/(h*T) + L*h*s^2"
     assert prove(claim, assume, let=let, timeout=20).verdict == "refuted"
+
+
+@pytest.mark.slow
+def test_a_mean_whose_body_cancels_does_not_stop_the_search():
+    claim = "E(inner(X, X - X))^2 <= E(norm(X)^2)*E(norm(X - X)^2) + E(exp(a*Z - a*Z) - 1)"
+    assert prove(claim, let="X: random vector; Z: gaussian")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -74,3 +75,20 @@ def test_time_spent_waiting_is_not_counted():
 def test_time_spent_working_is_counted():
     ((_, answer),) = workers.run("builtins:sum", [(range(10**12),)], 1, seconds=0.2)
     assert answer.overran
+
+
+def test_streams_that_run_together_share_their_workers():
+    def numbers(_):
+        return {number for _, number in workers.run("os:getpid", [()] * 200, workers.cores())}
+
+    workers.dismiss()
+    with ThreadPoolExecutor(3) as threads:
+        assert len(set().union(*threads.map(numbers, range(3)))) <= workers.cores()
+
+
+def test_a_call_that_only_waits_is_ended_by_the_wall_clock():
+    shorten = "from sgld_theory import workers; workers._backstop = lambda seconds: 0.2"
+    workers.dismiss()
+    list(workers.run("builtins:exec", [(shorten,)], 1))
+    ((_, answer),) = workers.run("time:sleep", [(60,)], 1, seconds=5)
+    assert answer.code == -signal.SIGALRM
