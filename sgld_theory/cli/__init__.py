@@ -27,6 +27,7 @@ def main(args: list[str] | None = None) -> None:
     sys.set_int_max_str_digits(_MOST_DIGITS)
     gc.set_threshold(10_000, 500)  # a proof makes millions of small objects, and most are kept to the end
     atexit.register(gc.freeze)  # or Python would spend seconds on them as it exits
+    sys.setswitchinterval(0.001)  # a busy thread must not keep the workers waiting for their calls
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -101,9 +101,8 @@ class Job:
 
     def witnesses(self, thorough: bool) -> Iterator[Witness]:
         (region, sample), goal = sampled(self.asked), self.claim.goal
-        yield from self._breaking(chain(breaking(region, goal, sample), self._hinted(), self._opposed()))
-        if thorough:
-            yield from self._breaking(chain(self._climbed(), extremes(region, goal, sample)))
+        near = chain(breaking(region, goal, sample), self._hinted(), self._opposed(), self._climbed())
+        yield from self._breaking(chain(near, extremes(region, goal, sample) if thorough else ()))
 
     def _breaking(self, candidates: Iterable[Witness]) -> Iterator[Witness]:
         for point in candidates:

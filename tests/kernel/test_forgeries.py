@@ -306,6 +306,16 @@ INLINE = [
 ]
 # These only save work: a limit, which test_certificates.py tests, and three short cuts.
 SPARED = ("_MAX_SIZE", "query in refuted", "claim.goal.names() <=", "truth(relation.map(witness.close)")
+SPARED += ("z3.unknown",)  # no evidence can make z3 give up, so it has a test of its own
+
+
+def test_z3_giving_up_is_neither_yes_nor_no(monkeypatch):
+    query = "(declare-const x Real) (assert (> x 0.0))"
+    allows = smt.allowing(query)
+    assert [allows([line]) for line in ("(< x 0.0)", "(< x 1.0)")] == [False, True]
+    monkeypatch.setattr(smt, "_WORK", 1)
+    with pytest.raises(Unproved):
+        smt.allowing(query)(["(< x 1.0)"])
 
 
 @pytest.mark.slow

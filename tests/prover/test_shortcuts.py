@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
-from sgld_theory.kernel import Unproved, smt
 from sgld_theory.prover.counterexamples.witness import Region
 from sgld_theory.prover.deciding import answer
 from sgld_theory.prover.reading import read_claims
@@ -27,12 +25,3 @@ def test_a_size_that_is_at_most_zero_is_sampled_as_an_equation():
     region = Region.of(claim)
     with np.errstate(all="ignore"):
         assert "x" in region.confirmed(region.sample(64)).defined
-
-
-def test_z3_giving_up_is_neither_yes_nor_no(monkeypatch):
-    query = "(declare-const x Real) (assert (> x 0.0))"
-    allows = smt.allowing(query)
-    assert [allows([line]) for line in ("(< x 0.0)", "(< x 1.0)")] == [False, True]
-    monkeypatch.setattr(smt, "_WORK", 1)
-    with pytest.raises(Unproved):
-        smt.allowing(query)(["(< x 1.0)"])
