@@ -119,9 +119,7 @@ class Judge:
                     return (yield from _lifted(stages, put_off))
                 (evidence,) = yield [replace(first, brief=True)]
                 if evidence.verdict == "proved":
-                    (absurd,) = yield [replace(first.absurd(), brief=True)]
-                    evidence = absurd if absurd.verdict in _SETTLED else evidence
-                    return _Found(evidence, "vacuous" if evidence is absurd else "proved", lifted=True)
+                    return (yield from _unless_vacuous(first, evidence))
                 put_off.append(first)
             outer = derivation.outermost(name for each in statements for name in derivation.formulas(each))
             statements = [derivation.settled(derivation.unfold_once(each, outer)) for each in statements]
@@ -225,6 +223,15 @@ def _lifted(stages: list[Claim], put_off: list[Claim]) -> Inquiry[_Found]:
         if earlier.verdict in _SETTLED:
             return _Found(earlier, earlier.verdict, lifted=True)
     return _Found(evidence, evidence.verdict, lifted=True)
+
+
+def _unless_vacuous(claim: Claim, proof: Verdict) -> Inquiry[_Found]:
+    """A brief search has looked for no contradiction."""
+    absurd = replace(claim.absurd(), proof_only=True)
+    (evidence,) = yield [replace(absurd, brief=not absurd.is_real())]
+    if evidence.verdict in _SETTLED:
+        return _Found(evidence, "vacuous", lifted=True)
+    return _Found(proof, "proved", lifted=True)
 
 
 def _without_for_all(statements: Statements) -> Statements:
