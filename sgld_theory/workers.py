@@ -26,10 +26,8 @@ _Worker: TypeAlias = "subprocess.Popen[bytes]"
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from sgld_theory.workers import serve; serve({})"
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_MALLOC = {
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 26),
-    "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
-}  # glibc keeps z3's tables
+# With these, glibc keeps the memory of z3's tables for the next claim.
+_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(1 << 26), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1") | _MALLOC
 _POLL_SECONDS = 1.0  # on Windows, Ctrl-C is seen only between waits
 
@@ -178,7 +176,7 @@ def serve(module: str = __name__) -> None:
     """A worker: it answers pickled requests on its standard streams."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     sys.set_int_max_str_digits(0)  # a call's time is limited instead
-    gc.set_threshold(1_000_000)  # a search makes millions of small objects, and few cycles
+    gc.set_threshold(2_000_000)  # a search keeps about a million small objects, and leaves few cycles
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)  # a task that reads or prints must not disturb the pipes

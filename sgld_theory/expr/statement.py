@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from sgld_theory.errors import InputError
 from sgld_theory.expr.signature import BINDERS, RANGES, Sort
-from sgld_theory.expr.term import ORIGIN, ZERO, Relation, Term, TermLike, as_term, beneath, variable
+from sgld_theory.expr.term import ORIGIN, ZERO, Relation, Term, TermLike, as_term, beneath, call, variable
 
 
 class _Compound:
@@ -136,7 +136,7 @@ class Declaration:
             raise InputError(f'{self.name} takes a vector: declare it, as in "x: vector"')
         if not self.arbitrary and any(arg.sort & Sort.VECTOR for arg in args[: len(self.indices)]):
             raise InputError(f"{self.name} takes a number where it has a vector")
-        return Term("call", tuple(args), self.name, declared=KINDS[self.kind])
+        return call(self.name, KINDS[self.kind], *args)
 
     def gradient(self, *values: TermLike) -> Term:
         if self.kind != "function":

@@ -112,7 +112,7 @@ class Term(Displayed):
         return Term("or", (self, as_event(other)))
 
     def __abs__(self) -> Term:
-        return Term("abs", (self,))
+        return apply("abs", self)
 
     def with_args(self, *args: Term) -> Term:
         return self if args == self.args else _built(self.op, self.name, self.declared, *args)
@@ -129,35 +129,43 @@ class Term(Displayed):
         An operation that is `closed` gets no arguments.
         """
         known = {} if known is None else known
-        stack: list[Any] = [self]  # None lies on a term whose arguments' values are the last of `values`
+        above: list[tuple[Term, Iterator[Term], list[T]]] = []  # each with the arguments left, and done
+        term, waiting = self, iter([self])
         values: list[T] = []
-        while stack:
-            if (term := stack.pop()) is None:
-                first = -len((term := stack.pop()).args)
-                known[term] = value = algebra(term, values[first:])
-                del values[first:]
-            elif (value := known.get(term, _MISSING)) is _MISSING:
-                if term.args and term.op not in closed:
-                    stack += term, None, *term.args[::-1]
-                    continue
-                known[term] = value = algebra(term, [])
-            values.append(value)
-        return value
+        while True:
+            for part in waiting:
+                if (value := known.get(part, _MISSING)) is _MISSING:
+                    if part.args and part.op not in closed:
+                        above.append((term, waiting, values))
+                        term, waiting, values = part, iter(part.args), []
+                        break
+                    known[part] = value = algebra(part, [])
+                values.append(value)
+            else:
+                if not above:
+                    return value
+                known[term] = value = algebra(term, values)
+                term, waiting, values = above.pop()
+                values.append(value)
 
     def subterms(self, closed: Container[str] = ()) -> Iterator[Term]:
         """Each distinct sub-term once, arguments before the terms that hold them."""
         seen: dict[bytes, Term] = {}
-        stack: list[Any] = [self]
-        while stack:
-            if (term := stack.pop()) is None:
-                term = stack.pop()
+        above: list[tuple[Term, Iterator[Term]]] = []
+        term, waiting = self, iter([self])
+        while True:
+            for part in waiting:
+                if part.digest not in seen:
+                    if part.args and part.op not in closed:
+                        above.append((term, waiting))
+                        term, waiting = part, iter(part.args)
+                        break
+                    seen[part.digest] = part
+            else:
+                if not above:
+                    return iter(seen.values())
                 seen[term.digest] = term
-            elif term.digest not in seen:
-                if term.args and term.op not in closed:
-                    stack += term, None, *term.args[::-1]
-                else:
-                    seen[term.digest] = term
-        return iter(seen.values())
+                term, waiting = above.pop()
 
     def names(self) -> frozenset[str]:
         """The names of the free variables."""
@@ -296,7 +304,7 @@ class Relation(Displayed):
     @property
     def event(self) -> Term:
         """The relation as a term, for a probability or an indicator."""
-        return Term(self.op, (self.left, self.right))
+        return apply(self.op, self.left, self.right)
 
     def terms(self) -> tuple[Term, ...]:
         return self.left, self.right
@@ -362,6 +370,10 @@ def _variable(name: str, sort: Sort) -> Term:
 
 def apply(op: str, *args: TermLike) -> Term:
     return _built(op, "", _REAL, *map(as_term, args))
+
+
+def call(name: str, sort: Sort, *args: Term) -> Term:
+    return _built("call", name, sort, *args)
 
 
 def sqrt(x: TermLike) -> Term:

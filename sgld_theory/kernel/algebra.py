@@ -139,7 +139,7 @@ class Poly:
         if len(self) * len(other) > _MAX_PRODUCT:
             raise Unproved("the formula is too large to multiply out")
         pairs = itertools.product(self.terms.items(), other.terms.items())
-        return Poly([term for (m, c), (n, d) in pairs for term in _product(m, n, c * d)])
+        return Poly([(monomial, c * d * k) for (m, c), (n, d) in pairs for monomial, k in _product(m, n)])
 
     @shared
     def __pow__(self, n: int) -> Poly:
@@ -217,7 +217,7 @@ def constant(value: Fraction | int) -> Poly:
 
 @lru_cache(maxsize=4096)
 def raised(atom: Atom, n: Exponent = 1) -> Poly:
-    return Poly(_product((), ((atom, n),), fmpq(1)))
+    return Poly(_product((), ((atom, n),)))
 
 
 @lru_cache(maxsize=4096)
@@ -248,7 +248,8 @@ def _exponent(numerator: int, denominator: int) -> Exponent:
     return _Root(numerator, denominator) if numerator % denominator else numerator // denominator
 
 
-def _product(first: Monomial, second: Monomial, coefficient: fmpq) -> Iterable[tuple[Monomial, fmpq]]:
+@lru_cache(maxsize=2048)
+def _product(first: Monomial, second: Monomial) -> tuple[tuple[Monomial, fmpq], ...]:
     powers = dict(first)
     for atom, n in second:
         powers[atom] = powers[atom] + n if atom in powers else n
@@ -260,8 +261,8 @@ def _product(first: Monomial, second: Monomial, coefficient: fmpq) -> Iterable[t
             n -= floor(n)
         if n:
             kept.append((atom, n if type(n) is int else _exponent(n.numerator, n.denominator)))
-    terms = [(tuple(kept), coefficient)]
-    return product([Poly(terms), *whole]) if whole else terms
+    terms = [(tuple(kept), fmpq(1))]
+    return tuple(product([Poly(terms), *whole]) if whole else terms)
 
 
 @shared
@@ -274,7 +275,7 @@ def content(p: Poly) -> tuple[Monomial, Poly]:
 
 def shifted(p: Poly, monomial: Monomial) -> Poly:
     """p times a monomial, whose exponents are added before any base is multiplied out."""
-    return Poly(term for m, c in p for term in _product(m, monomial, c)) if monomial else p
+    return Poly((n, c * k) for m, c in p for n, k in _product(m, monomial)) if monomial else p
 
 
 @lru_cache(maxsize=4096)
@@ -293,10 +294,10 @@ def _factor(p: Poly) -> tuple[fmpq, Monomial, list[tuple[Poly, int]]]:
 
     def restored(f: Any) -> Poly:
         return Poly(
-            term
+            (monomial, d * k)
             for row, d in f.terms()
-            for term in _product(
-                (), tuple((a, _exponent(int(n), roots[a])) for a, n in zip(roots, row, strict=True) if n), d
+            for monomial, k in _product(
+                (), tuple((a, _exponent(int(n), roots[a])) for a, n in zip(roots, row, strict=True) if n)
             )
         )
 

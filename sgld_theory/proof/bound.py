@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from sgld_theory.display import Displayed
 from sgld_theory.errors import InputError
 from sgld_theory.expr.evaluate import Undefined, approximate, truth
+from sgld_theory.expr.sharing import shared
 from sgld_theory.expr.signature import BINDERS
 from sgld_theory.expr.statement import Statement
 from sgld_theory.expr.term import Relation, Term, variable
@@ -198,13 +199,17 @@ def _describe(
 
 def _plain(derivation: Derivation, term: Term) -> Term:
     """The term over names that can be given values. A quantity with no arguments is one of them."""
-    return derivation.resolved(derivation.written_out(term)).rewrite(
-        lambda part: variable(str(part)) if part.op == "call" else part
-    )
+    return _with_named_calls(derivation.resolved(derivation.written_out(term)))
+
+
+@shared
+def _with_named_calls(term: Term) -> Term:
+    return term.rewrite(lambda part: variable(str(part)) if part.op == "call" else part)
 
 
 def _inputs(derivation: Derivation, relation: Statement) -> frozenset[str]:
-    quantities = {str(part) for part in relation.subterms() if part.op == "call"}
+    parts = relation.subterms() if shapes.called(relation) else ()
+    quantities = {str(part) for part in parts if part.op == "call"}
     return derivation.closure(relation.names()) - derivation.constants.keys() | quantities
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from sgld_theory.expr.sharing import shared
 from sgld_theory.expr.signature import Sort
 from sgld_theory.expr.statement import Declaration, ForAll, Statement
 from sgld_theory.expr.term import ZERO, Relation, Term, fresh, number, variable
@@ -175,5 +176,6 @@ def _unknown(symbol: Symbol, calls: list[_Call]) -> tuple[list[Declaration], lis
     return let, limits
 
 
+@shared
 def _without_empty_calls(term: Term) -> Term:
     return term.rewrite(lambda x: variable(x.name, x.sort) if x.op == "call" and not x.args else x)

@@ -6,7 +6,7 @@ And what is said of vectors, random things and functions must hold for some real
 at once if there is little, and otherwise as much of it as any one step uses.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import compress
@@ -19,11 +19,12 @@ from sgld_theory.proof.graph import Graph
 from sgld_theory.proof.judge import Judge
 from sgld_theory.proof.model import Fact, Step
 from sgld_theory.proof.obligations import Obligation, start
-from sgld_theory.proof.premises import uses
+from sgld_theory.proof.premises import Use, uses
 from sgld_theory.prover import Plan, System, points
 
 _AT_ONCE = 8  # statements about objects. An example of many more is seldom found in time.
 Group = tuple[Statement, ...]
+_Uses = Callable[[str, tuple[Fact, ...]], list[Use]]  # of a step's premises, which many systems share
 
 
 def consistency(
@@ -34,6 +35,7 @@ def consistency(
     The `lifted` steps tell things about the quantities that their premises, taken as numbers, do not.
     """
     reach, examples = graph.reach, _Examples(graph, judge)
+    used = cache(lambda label, facts: list(uses(graph, graph.steps[label], facts)))
     waiting = sorted(statements, key=lambda label: -reach.beneath([label]).bit_count())
     known: dict[str, bool | None] = {}
     most_cases = max((len(step.by) for step in graph.steps.values() if step.kind == "cases"), default=1)
@@ -45,14 +47,14 @@ def consistency(
                 tops.append(label)
                 covered |= reach.beneath([label])
         for case in range(most_cases):
-            systems = [_System(graph, label, case, lifted) for label in tops if label not in known]
+            systems = [_System(graph, used, label, case, lifted) for label in tops if label not in known]
             met = yield from _have_points(judge, [each.numbers(judge) for each in systems])
             systems = list(compress(systems, met))
             groups = [each.objects(examples) for each in systems]
             found = yield from examples.exist(group for some in groups for group in some)
             for each, some in zip(systems, groups, strict=True):
                 known |= dict.fromkeys(each.reached if found.issuperset(some) else (), True)
-        lost = [_System(graph, label, None, lifted) for label in tops if label not in known]
+        lost = [_System(graph, used, label, None, lifted) for label in tops if label not in known]
         shared = [Obligation("claim", x.label, ONE <= ZERO, (*x.trusted, *x.shown)) for x in lost]
         decided = yield from judge.decide(shared)
         known |= {x.what: False if x.verdict in ("vacuous", "proved") else None for x in decided}
@@ -137,8 +139,10 @@ def _worked_out(graph: Graph, statement: Statement) -> Statement:
 class _System:
     """The hypotheses and cited claims beneath a step, as used, in one branch of each split or none."""
 
-    def __init__(self, graph: Graph, label: str, case: int | None, lifted: Collection[str]) -> None:
-        self.graph, self.label, self._case, self._primes = graph, label, case, 0
+    def __init__(
+        self, graph: Graph, used: _Uses, label: str, case: int | None, lifted: Collection[str]
+    ) -> None:
+        self.graph, self.label, self._used, self._case, self._primes = graph, label, used, case, 0
         self.trusted: dict[Statement, None] = {}
         self._theorems: set[Statement] = set()
         self.shown: dict[Statement, None] = {}
@@ -194,7 +198,7 @@ class _System:
         )
         first = Fact(fact.label, tuple((name, start(graph, step)) for name in guarded))
         base = [graph.through(first, each) for each in step.base]
-        for use in uses(graph, step, [*base, *step.by]):
+        for use in self._used(step.label, (*base, *step.by)):
             elsewhere = use.elsewhere or (guarded if use.fact in step.by else ())
             if not elsewhere:
                 yield graph.through(fact, use.fact), False

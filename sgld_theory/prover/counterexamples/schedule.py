@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from sgld_theory.expr.term import ONE, ZERO, Relation, Term, exp, log
@@ -20,6 +20,11 @@ class Bound:
     root: Term
     op: str
 
+    @cached_property
+    def lean(self) -> float:
+        """A guess at the slope's sign."""
+        return at_ones(self.slope)
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -28,6 +33,7 @@ class Stage:
     relations: tuple[Relation, ...]  # those that this variable completes
 
 
+_Demand = tuple[Bound | None, float]  # what a relation asks of one variable, and what that alone costs
 names = Term.names
 
 
@@ -48,13 +54,18 @@ def schedule(
 ) -> tuple[Stage, ...]:
     """With `look_ahead`, earlier variables are also bounded so as to leave room for later ones."""
     owners = definitions(relations)
-    waiting: dict[str, dict[Relation, None]] = {
+    waiting: dict[str, dict[Relation, _Demand]] = {
         name: {} for name in sorted(extra.union(*map(Relation.names, relations)))
     }
-    for relation in relations:
+
+    def wait(relation: Relation) -> None:
+        owner = owners.get(relation)
         for name in relation.names():
-            waiting[name][relation] = None
-    costs = {name: _cost(name, waiting[name], owners, name in integers) for name in waiting}
+            waiting[name][relation] = _demand(relation, name, owner in (name, None))
+
+    for relation in relations:
+        wait(relation)
+    costs = {name: _cost(waiting[name].values(), name in integers) for name in waiting}
     stages, given, room = [], set(relations), 4 * len(relations) if look_ahead else 0
     while costs:
         name = min(costs, key=costs.__getitem__)
@@ -64,22 +75,24 @@ def schedule(
         stages.append(Stage(name, bounds, tuple(relation for relation in own if relation in given)))
         implied = _implied(bounds)[:room] if room else []
         room -= len(implied)
-        for relation in [*own, *implied]:
+        for relation in own:
             for other in relation.names() - {name}:
-                waiting[other].pop(relation, None) if relation in own else waiting[other].setdefault(relation)
+                del waiting[other][relation]
+        for relation in implied:
+            wait(relation)
         for other in frozenset().union(*map(Relation.names, own)) - {name}:
-            costs[other] = _cost(other, waiting[other], owners, other in integers)
+            costs[other] = _cost(waiting[other].values(), other in integers)
     return tuple(reversed(stages))
 
 
 def _sides(bounds: Iterable[Bound]) -> tuple[list[Bound], list[Bound]]:
-    slopes = [(bound, at_ones(bound.slope)) for bound in bounds if bound.op != "=="]
-    return [b for b, slope in slopes if not slope < 0], [b for b, slope in slopes if not slope > 0]
+    loose = [bound for bound in bounds if bound.op != "=="]
+    return [b for b in loose if not b.lean < 0], [b for b in loose if not b.lean > 0]
 
 
 def _implied(bounds: tuple[Bound, ...]) -> list[Relation]:
     """Fourier-Motzkin elimination."""
-    lower, upper = ([b for b in side if abs(at_ones(b.slope)) > 0] for side in _sides(bounds))
+    lower, upper = ([b for b in side if abs(b.lean) > 0] for side in _sides(bounds))
     fixed = [bound for bound in bounds if bound.op == "=="]
     if fixed:
         pairs = [(b, fixed[0]) for b in lower + fixed[1:]] + [(fixed[0], b) for b in upper]
@@ -92,18 +105,20 @@ def _implied(bounds: tuple[Bound, ...]) -> list[Relation]:
     return [Relation(high.root, op, low.root) for (low, high), op in zip(pairs, ops, strict=True)]
 
 
-def _cost(name: str, relations: Iterable[Relation], owners: dict[Relation, str], whole: bool) -> float:
+@lru_cache(maxsize=4096)
+def _demand(relation: Relation, name: str, solvable: bool) -> _Demand:
+    if solvable and (bound := solve(relation, name)):
+        return bound, 0.01 * (name not in (relation.left.name, relation.right.name))
+    return None, (len(relation.names()) > 1) * {"==": 1000, "!=": 0.5}.get(relation.op, 20)
+
+
+def _cost(demands: Iterable[_Demand], whole: bool) -> float:
     """Roughly, the chance that no value is left for this variable if it is chosen last."""
     cost, bounds = 0.0, []
-    for relation in relations:
-        bound = solve(relation, name) if owners.get(relation, name) == name else None
-        if bound is None and len(relation.names()) > 1:
-            cost += 1000 if relation.op == "==" else 0.5 if relation.op == "!=" else 20
-        elif bound:
-            bounds.append(bound)
-            cost += 0.01 * (name not in (relation.left.name, relation.right.name))
-    equations = sum(bound.op == "==" for bound in bounds)
-    if equations:
+    for bound, own in demands:
+        cost += own
+        bounds += [bound] if bound else []
+    if equations := sum(bound.op == "==" for bound in bounds):
         cost += 1000 * (equations - 1) + 500 * whole  # the root of an equation is seldom a whole number
         return cost + sum(5 if names(b.root) else 0.5 for b in bounds if b.op != "==")
     lower, upper = _sides(bounds)

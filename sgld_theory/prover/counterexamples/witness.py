@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_EVEN, Context
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import ceil, floor
@@ -228,15 +229,7 @@ def _near(term: Term, point: dict[str, Any]) -> Fraction | None:
 
 
 def _rounded(x: Fraction, digits: int) -> Fraction:
-    if not x:
-        return x
-    unit = Fraction(10) ** (
-        floor(np.log10(2) * (abs(x.numerator).bit_length() - x.denominator.bit_length())) - 1
-    )
-    while abs(x) >= 10 * unit:
-        unit *= 10
-    unit /= 10 ** (digits - 1)
-    return round(x / unit) * unit
+    return Fraction(Context(digits, ROUND_HALF_EVEN, traps=[]).divide(x.numerator, x.denominator))
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:

@@ -34,20 +34,23 @@ def _unknowns(term: Term) -> list[Term]:
 
 
 @lru_cache(maxsize=4096)
-def _outer(term: Term) -> list[Term]:
-    return list(term.subterms(closed=BINDERS | MEANS))
+def _outer(term: Term, ops: tuple[str, ...]) -> list[Term]:
+    return [part for part in term.subterms(closed=BINDERS | MEANS) if part.op in ops]
 
 
 def parts(relations: Iterable[Relation], *ops: str) -> list[Term]:
     """The sub-terms with these operations that stand under no binder."""
-    found = (part for each in relations for side in each.terms() for part in free_parts(side))
-    return list(dict.fromkeys(part for part in found if part.op in ops))
+    return list({part: None for each in relations for side in each.terms() for part in _parts(side, ops)})
+
+
+@lru_cache(maxsize=4096)
+def _parts(term: Term, ops: tuple[str, ...]) -> list[Term]:
+    return [part for part in free_parts(term) if part.op in ops]
 
 
 def outer(terms: Iterable[Term], *ops: str) -> list[Term]:
     """Those that stand under no mean either."""
-    found = (part for term in terms for part in _outer(term))
-    return list(dict.fromkeys(part for part in found if part.op in ops))
+    return list({part: None for term in terms for part in _outer(term, ops)})
 
 
 def comparisons(terms: Iterable[Term]) -> list[Relation]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from sgld_theory.expr.signature import COMPARISONS, MEANS, RANGES, Sort
@@ -110,7 +111,7 @@ class _Setter:
         chosen = getattr(own or (self.derivation and self.derivation.constants.get(name)), "latex", None)
         latex = (chosen or notation.from_name(name)) + term.name[len(name) :]
         placed = max(map(int, re.findall(r"#([1-9])", latex)), default=0)
-        box = _symbol(latex, term.name, [*args, *[boxes.tight(r"\cdot", "⋅")] * placed][:placed])
+        box = _symbol(latex, term.name, *[*args, *[boxes.tight(r"\cdot", "⋅")] * placed][:placed])
         quantity = own is not None and own.declaration is None
         rest = [] if quantity and chosen else args[placed:]
         if len(rest) > 1 and term.args[-1].sort & Sort.VECTOR and not quantity:
@@ -124,7 +125,8 @@ def _fits(args: tuple[Term, ...], slots: tuple[Term, ...]) -> bool:
     return [x.sort & Sort.VECTOR for x in args] == [x.sort & Sort.VECTOR for x in slots]
 
 
-def _symbol(latex: str, name: str, args: list[Box]) -> Box:
+@lru_cache(maxsize=4096)
+def _symbol(latex: str, name: str, *args: Box) -> Box:
     """An argument gets brackets only beside another factor."""
     trees: list[boxes.Tree] = []
 

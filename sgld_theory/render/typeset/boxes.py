@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeAlias
 
 from sgld_theory.render.typeset.escape import escape
@@ -101,6 +102,7 @@ SPACE = replace(THIN, tex=" ")
 COMMA = Box(f",{OUTER} ", (Element("mo", ","), None), 0.6)
 
 
+@lru_cache(maxsize=1024)
 def digits(text: str) -> Box:
     mantissa, _, exponent = text.lower().partition("e")
     if len(text) > _DIGITS_IN_A_ROW and text.isdecimal() and len(text.rstrip("0")) <= _DIGITS_IN_A_ROW:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from pylatexenc.latexencode import (
     RULE_DICT,
@@ -39,6 +40,7 @@ _ENCODER = UnicodeToLatexEncoder(
 )
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """A character with no counterpart is shown by its code point. Very long words may break anywhere."""
     words = (

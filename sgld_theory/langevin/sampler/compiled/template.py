@@ -29,7 +29,7 @@ DIMENSION = 0  # of w, for a loss that lies across
 FEATURES: tuple[tuple[tuple[bool, int, int], ...], ...] = ()  # the spans of each, for a loss that lies across
 
 
-inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inlined = njit(inline="always")  # by Numba, since LLVM would first compile each one on its own
 
 
 def each_slope(w, z, coefficients):
