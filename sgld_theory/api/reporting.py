@@ -5,10 +5,9 @@ from __future__ import annotations
 import contextlib
 import platform
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
-from fractions import Fraction
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -19,18 +18,16 @@ from threadpoolctl import threadpool_limits
 
 from sgld_theory.api.checking import ProblemLike
 from sgld_theory.api.loading import BUNDLED, DerivationLike, load_derivation
-from sgld_theory.checks.binding import Binding, supplied
+from sgld_theory.api.risk_bounds import curves, risk_bounds
 from sgld_theory.checks.results import Verification
 from sgld_theory.checks.verify import verify_all
 from sgld_theory.checks.violating import violations
 from sgld_theory.errors import InputError
 from sgld_theory.files import make_folder, write_text
-from sgld_theory.langevin import vocabulary
 from sgld_theory.langevin.experiment import Experiment, Measurement, Unmeasurable, ladder
 from sgld_theory.langevin.problem import Problem, load_problem
 from sgld_theory.langevin.sampler.reference import Diverged
 from sgld_theory.proof import audit as engine
-from sgld_theory.proof.bound import OutsideHypotheses, Value, complete, obstacle, value_of
 from sgld_theory.proof.compare import compare
 from sgld_theory.proof.derivation import Derivation
 from sgld_theory.proof.findings import Audit
@@ -39,7 +36,7 @@ from sgld_theory.proof.repairs import with_repairs
 from sgld_theory.proof.standing import falsified
 from sgld_theory.prover.pursuit import meanwhile, prepare
 from sgld_theory.render import folder
-from sgld_theory.render.contents import Report, RiskBound, Study, Violation
+from sgld_theory.render.contents import Report, Study, Violation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,25 +73,25 @@ def report(
     count = _DEFAULT_CHAINS if problem is None and chains is None else chains
     steps = ladder(chosen.k)
     steps = steps[:: -(1 + len(steps) // _MOST_POINTS)][::-1]
-    made = {}
+    studied, drafts = dict[int, Study](), dict[int, folder.Draft]()
     with _auditing(papers, progress) as audited, _one_thread():
         verifications, bindings, experiment = verify_all(
             papers, chosen, chains=count, seed=seed, progress=progress
         )
         risk = verifications[0].excess_risk
         curve = dict(_risk_curve(experiment, steps, progress)) if risk else {}
+        bounds = [list(curves(binding, steps)) for binding in bindings]
         for place, judge, audit in audited:
-            study = _study(judge, audit, verifications[place], seed)
-            draft = None if output is None else folder.draft(study, place)
-            made[place] = study, list(_own_bounds(study, bindings[place], steps)), draft
-    studies, bounds, drafts = zip(*(made[place] for place in sorted(made)), strict=True)
-    studies = _compared(studies)
+            studied[place] = _study(judge, audit, verifications[place], seed)
+            if output is not None:
+                drafts[place] = folder.draft(studied[place], place)
+    studies = _compared([studied[place] for place in sorted(studied)])
     found = Report(
         problem=chosen,
         studies=studies,
         excess_risk=risk,
         risk_curve=curve,
-        bounds=_risk_bounds(studies, bounds),
+        bounds=risk_bounds(studies, bounds),
         seed=seed,
         command=_command(derivations, problem, output, chains, seed),
         versions={name: version(name) for name in _LIBRARIES} | {"Python": platform.python_version()},
@@ -103,7 +100,9 @@ def report(
         return found
     if progress:
         progress("Writing the report", 0, 1)
-    return _write(found, drafts, Path(output), isinstance(problem, Problem))
+    return _write(
+        found, [drafts[place] for place in sorted(drafts)], Path(output), isinstance(problem, Problem)
+    )
 
 
 def plot(result: Report | Verification) -> Figure:
@@ -190,56 +189,6 @@ def _risk_curve(
             yield k, experiment.risk_curve([k])[0]
         except (Unmeasurable, Diverged):
             continue  # an exact law may refuse an early step, where the start is too narrow for its grid
-
-
-def _risk_bounds(studies: Sequence[Study], own: Sequence[list[RiskBound]]) -> tuple[RiskBound, ...]:
-    """Each derivation's bound on the excess risk, and the least trivial one, a supported one if possible."""
-    found = [replace(each, study=study) for study, some in zip(studies, own, strict=True) for each in some]
-    trivial = [each for each in found if each.study.derivation.forms[each.label].beside]
-    spare = sorted(trivial, key=lambda each: (each.status != "supported", each.bound))[1:]
-    kept = (each for each in found if not any(each is other for other in spare))
-    return tuple(sorted(kept, key=lambda each: -each.bound))
-
-
-def _own_bounds(study: Study, binding: Binding, steps: list[int]) -> Iterator[RiskBound]:
-    """The least statement that applies at each number of steps, among the trivial ones and among the rest."""
-    derivation, problem, risk = study.derivation, study.verification.problem, study.verification.excess_risk
-    certificate = binding.certificate
-    points = {
-        k: complete(derivation, {}, supplied(derivation, {**certificate.values, "steps": Fraction(k)}))[0]
-        for k in steps
-    }
-    forms = [form for form in derivation.forms.values() if _bounds_the_risk(derivation, form.label)]
-    for name, beside in ((derivation.name, False), ("trivial", True)):
-        labels = [form.label for form in forms if form.beside == beside]
-        options = {k: list(_applicable(derivation, labels, points[k], certificate.structure)) for k in steps}
-        if options[problem.k]:
-            value, label = min(options[problem.k])
-            ratio = value / risk.value if risk and risk.low > 0 else None
-            yield RiskBound(
-                name, study, label, value, ratio, {k: min(options[k])[0] for k in steps if options[k]}
-            )
-
-
-def _bounds_the_risk(derivation: Derivation, label: str) -> bool:
-    left = derivation.steps[label].relation.left
-    meaning = derivation.symbols[left.name].means if left.op == "call" else None
-    return meaning is not None and meaning.name == vocabulary.excess_risk.name
-
-
-def _applicable(
-    derivation: Derivation, labels: list[str], values: Mapping[str, Value], structure: frozenset[str]
-) -> Iterator[tuple[Value, str]]:
-    for label in labels:
-        right = derivation.steps[label].relation.right
-        explicit = all(part.op != "call" for part in right.subterms())
-        with contextlib.suppress(OutsideHypotheses):
-            if (
-                explicit
-                and derivation.expand(right).names() <= values.keys()
-                and not obstacle(derivation, label, values, structure)
-            ):
-                yield value_of(derivation, right, values), label
 
 
 def _command(

@@ -19,7 +19,7 @@ MAX_TEXT = 2_000_000  # characters of a formula in a certificate, where constant
 class Claim:
     """`goal` holds wherever `assume` does; with `order_in`, up to a factor that is free of those variables.
 
-    If `brief`, only an easy proof is wanted: no counterexample is sought, nor a contradiction unasked.
+    If `brief`, only an easy proof is wanted: no counterexample is sought, nor a contradiction.
     If `proof_only`, no counterexample is wanted, so the search may give up as soon as the claim seems false.
     """
 

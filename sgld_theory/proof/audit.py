@@ -69,8 +69,12 @@ def judge_steps(graph: Graph, judge: Judge, steps: Iterable[Step]) -> list[StepA
 
 def _judging(graph: Graph, judge: Judge, steps: Iterable[Step]) -> Plan[list[StepAudit]]:
     steps = list(steps)
-    decisions = yield from _decisions(graph, judge, steps)
-    return [_judged(graph, *pair) for pair in zip(steps, decisions, strict=True)]
+    owed = [list(obligations(graph, step)) for step in steps]
+    decided = iter((yield from judge.decide(itertools.chain(*owed))))
+    return [
+        _judged(graph, step, tuple(itertools.islice(decided, len(some))))
+        for step, some in zip(steps, owed, strict=True)
+    ]
 
 
 def _judged(graph: Graph, step: Step, decisions: tuple[Decision, ...]) -> StepAudit:
@@ -101,12 +105,6 @@ def _granted(graph: Graph, judge: Judge, doubtful: list[StepAudit]) -> Plan[dict
 def _settled(audit: StepAudit) -> dict[tuple[str, object], Decision]:
     doubts = {(each.what, each.relation) for each in audit.problems}
     return {key: each for each in audit.decisions if (key := (each.what, each.relation)) not in doubts}
-
-
-def _decisions(graph: Graph, judge: Judge, steps: list[Step]) -> Plan[list[tuple[Decision, ...]]]:
-    owed = [list(obligations(graph, step)) for step in steps]
-    decided = iter((yield from judge.decide(itertools.chain(*owed))))
-    return [tuple(itertools.islice(decided, len(each))) for each in owed]
 
 
 def _unchecked(graph: Graph, step: Step) -> str:

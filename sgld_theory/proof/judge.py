@@ -175,6 +175,8 @@ class Judge:
         signs = yield from self.constants.signs(relations)
         for stage in self.constants.stages(relations, signs):
             claim = replace(self.claim(stage), brief=quick)
+            if quick and _unbounded(claim):
+                return _Found(None, "unknown")
             decisive = whole and not self.constants.named(stage)
             (evidence,) = yield [claim if quick or decisive else self._hoped(claim)]
             if evidence.verdict in _SETTLED or quick:
@@ -227,11 +229,19 @@ def _lifted(stages: list[Claim], put_off: list[Claim]) -> Inquiry[_Found]:
 
 def _unless_vacuous(claim: Claim, proof: Verdict) -> Inquiry[_Found]:
     """A brief search has looked for no contradiction."""
-    absurd = replace(claim.absurd(), proof_only=True)
-    (evidence,) = yield [replace(absurd, brief=not absurd.is_real())]
+    (evidence,) = yield [replace(claim.absurd(), proof_only=True)]
     if evidence.verdict in _SETTLED:
         return _Found(evidence, "vacuous", lifted=True)
     return _Found(proof, "proved", lifted=True)
+
+
+def _unbounded(claim: Claim) -> bool:
+    """Whether it bounds from above an unknown of which only lower limits are known, as none can prove."""
+    x, bound = claim.goal.terms()
+    if x.op != "variable" or claim.goal.op not in ("<", "<=", "==") or x.name in bound.names():
+        return False
+    known = (each for each in claim.assume if x.name in each.names())
+    return all(each.left == x and ">" in each.op and not each.right.names() for each in known)
 
 
 def _without_for_all(statements: Statements) -> Statements:

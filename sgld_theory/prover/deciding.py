@@ -55,7 +55,7 @@ def _sorted(claim: Claim, budget: Budget) -> Verdict:
     """A claim about vectors, means, sums or functions. Proofs and counterexamples take turns."""
     if claim.order_in:
         return Verdict("unknown", "an order claim must be about real numbers")
-    if claim.brief and claim.goal == FALSE:
+    if claim.proof_only and claim.goal == FALSE:
         verdict = _contradiction(claim, budget)
         return Verdict("unknown", "no contradiction was found at a glance") if verdict is None else verdict
     models = [iter(())] * 3 if claim.brief else by_depth(claim, budget)
@@ -73,10 +73,12 @@ def _sorted(claim: Claim, budget: Budget) -> Verdict:
 
 
 def _contradiction(claim: Claim, budget: Budget) -> Verdict | None:
+    """Assumptions about numbers alone get more effort, since a sample soon shows that they can hold."""
     absurd = claim.absurd()
-    if replace(absurd, let=()).is_real() or not any(Search(absurd, budget).candidates(0)):
-        return confirmed(claim, Deduction(absurd, budget).candidates(0, glance=True))
-    return None
+    real = replace(absurd, let=()).is_real()
+    if not real and any(Search(absurd, budget).candidates(0)):
+        return None
+    return confirmed(claim, Deduction(absurd, budget).candidates(int(real), glance=True))
 
 
 def inhabit(claim: Claim, budget: Budget) -> Verdict:

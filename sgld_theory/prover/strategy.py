@@ -87,7 +87,7 @@ class Job:
             yield from self._proved(self._attempts(effort))
             yield from map(at, self._breaking(self._hinted()))
             if effort == 1:
-                yield from map(at, self._breaking(extremes(region, self.claim.goal, sample)))
+                yield from map(at, self.distant_witnesses())
 
     def seems_true(self) -> bool:
         score = _scores(self.asked, self.claim.goal)
@@ -99,10 +99,14 @@ class Job:
 
     # Counterexamples
 
-    def witnesses(self, thorough: bool) -> Iterator[Witness]:
-        (region, sample), goal = sampled(self.asked), self.claim.goal
-        near = chain(breaking(region, goal, sample), self._hinted(), self._opposed(), self._climbed())
-        yield from self._breaking(chain(near, extremes(region, goal, sample) if thorough else ()))
+    def witnesses(self) -> Iterator[Witness]:
+        region, sample = sampled(self.asked)
+        drawn = breaking(region, self.claim.goal, sample)
+        yield from self._breaking(chain(drawn, self._hinted(), self._opposed(), self._climbed()))
+
+    def distant_witnesses(self) -> Iterator[Witness]:
+        region, sample = sampled(self.asked)
+        yield from self._breaking(extremes(region, self.claim.goal, sample))
 
     def _breaking(self, candidates: Iterable[Witness]) -> Iterator[Witness]:
         for point in candidates:

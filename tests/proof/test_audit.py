@@ -52,6 +52,17 @@ def test_an_unused_premise_is_named(paper, symbols):
     assert audit(paper).steps[-1].unused == ("idle",)
 
 
+def test_a_premise_is_unused_if_the_limits_of_its_unknown_suffice(paper):
+    share, size = paper.quantity("share", at_least=0, at_most=1), paper.quantity("size", at_least=0)
+    with paper.result("R") as result:
+        small, bounded = (result.cite(str(x), x <= 1, because="given") for x in (share, size))
+        result.derive("upper limit", share <= 2, [small])
+        result.derive("both sides", size <= 2 * size, [bounded])
+        result.derive("lower limit", size >= -1, [bounded])
+        result.derive("needed", size <= 2, [bounded])
+    assert [step.unused for step in audit(paper).steps[2:]] == [("share",), ("size",), ("size",), ()]
+
+
 def repair(paper):
     repaired = paper.variant("repaired")
     repaired.redefine("c", 2 * paper["a"])

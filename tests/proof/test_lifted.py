@@ -208,6 +208,17 @@ def test_a_name_is_written_out_no_further_than_the_names_in_the_premises(paper, 
     assert (decision.verdict, str(decision.evidence.claim.goal)) == ("proved", "sum(each(k), k, 1, T) <= a*T")
 
 
+def test_a_step_about_sums_is_vacuous_if_its_numbers_cannot_be(paper, symbols, judged, T):
+    a, k, *_ = symbols
+    W = paper.let("W(k): random vector")
+    moment = paper.quantity("moment", over=[k], formula=E(norm(W(k)) ** 2))
+    claim = Sum(moment(k) + a, k, 1, T) >= Sum(moment(k), k, 1, T)
+    with paper.result("R") as result:
+        result.derive("sound", claim, given=[exp(a) < a**3])
+        result.derive("empty", claim, given=[exp(a) < a**2])
+    assert judged().items() >= {"sound": "proved", "empty": "vacuous"}.items()
+
+
 def test_a_step_that_is_proved_before_all_is_written_out_may_still_be_vacuous(paper, symbols, judged, T):
     a, k, *_ = symbols
     W = paper.let("W(k): random vector")
