@@ -3,9 +3,9 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache, partial
 
 from sgld_theory.errors import InputError
+from sgld_theory.expr.sharing import shared
 from sgld_theory.expr.statement import Statement
 from sgld_theory.expr.term import ORIGIN, ZERO
 from sgld_theory.proof import misuses, theorems
@@ -21,7 +21,7 @@ class Graph:
     def __init__(self, derivation: Derivation, checked: bool = False) -> None:
         """One that an audit has `checked` already is not searched for misuses again."""
         self.derivation, self.homes = derivation, derivation.homes
-        self._instance = cache(partial(theorems.instance, derivation))
+        self._instance = shared(theorems.instance)
         misuses.check_derivation(derivation)
         self._link(
             replace(step, by=self._resolve(step.by, step), base=self._resolve(step.base, step))
@@ -68,7 +68,7 @@ class Graph:
         return self.derivation.at_each_outcome(claim) if fact.surely else claim
 
     def applied(self, step: Step) -> theorems.Instance | None:
-        return self._instance(step.theorem) if step.theorem else None
+        return self._instance(self.derivation, step.theorem) if step.theorem else None
 
     def through(self, outer: Fact, inner: Fact) -> Fact:
         """The premise `inner` of a step, as it is needed when that step is used as `outer`."""

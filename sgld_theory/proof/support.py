@@ -23,6 +23,7 @@ from sgld_theory.proof.premises import Use, uses
 from sgld_theory.prover import Plan, System, points
 
 _AT_ONCE = 8  # statements about objects. An example of many more is seldom found in time.
+_SHARED = 6  # systems that hold each relation, on average. A search that fails costs as much as so many.
 Group = tuple[Statement, ...]
 _Uses = Callable[[str, tuple[Fact, ...]], list[Use]]  # of a step's premises, which many systems share
 
@@ -62,8 +63,16 @@ def consistency(
 
 
 def _have_points(judge: Judge, systems: list[System]) -> Plan[list[bool]]:
-    """Where the search fails, it is tried again with the parameters fixed first, by the hypotheses alone."""
+    """Systems that are much alike are first solved together.
+
+    Where the search fails, it is tried again with the parameters fixed first, by the hypotheses alone.
+    """
     find = partial(points, timeout=3 * judge.timeout)
+    joint = tuple({relation: None for own, _ in systems for relation in own})
+    if sum(len(own) for own, _ in systems) > _SHARED * len(joint):
+        (point,) = yield from find([(joint, frozenset().union(*(whole for _, whole in systems)))])
+        if point is not None:
+            return [True] * len(systems)
     found = yield from find(systems)
     hard = [system for system, point in zip(systems, found, strict=True) if point is None]
     names = {name for name, symbol in judge.derivation.symbols.items() if symbol.kind != "quantity"}

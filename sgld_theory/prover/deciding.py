@@ -14,7 +14,7 @@ from sgld_theory.kernel import Claim, Unproved, Verdict
 from sgld_theory.kernel.claim import FALSE
 from sgld_theory.prover import orders
 from sgld_theory.prover.budget import Budget, OutOfTime
-from sgld_theory.prover.counterexamples.lifted import Search, by_depth
+from sgld_theory.prover.counterexamples.lifted import by_depth
 from sgld_theory.prover.counterexamples.points import find
 from sgld_theory.prover.evidence import Candidate, alone, at
 from sgld_theory.prover.lifting import Deduction
@@ -76,7 +76,7 @@ def _contradiction(claim: Claim, budget: Budget) -> Verdict | None:
     """Assumptions about numbers alone get more effort, since a sample soon shows that they can hold."""
     absurd = claim.absurd()
     real = replace(absurd, let=()).is_real()
-    if not real and any(Search(absurd, budget).candidates(0)):
+    if not real and any(by_depth(absurd, budget)[0]):
         return None
     return confirmed(claim, Deduction(absurd, budget).candidates(int(real), glance=True))
 

@@ -204,3 +204,23 @@ def test_a_relation_keeps_the_sides_on_which_it_was_written(paper):
         "c <= y",
         "a > c",
     ]
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "status"), [("a >= 1", "supported"), ("a < 1/2", "supported"), ("a >= 9", "unsupported")]
+)
+def test_results_that_share_their_citations_are_each_judged_by_their_own_hypotheses(
+    paper, symbols, judged, hypothesis, status
+):
+    a, _, _, x, _ = symbols
+    with paper.result("Base") as base:
+        shared = [base.cite(f"at {i}", x(i) <= 3 - a, because="given") for i in range(20)]
+        floor = base.cite("floor", x(0) >= 0, because="given")
+        steps = [base.derive(f"step {i}", x(i) <= 3, [fact]) for i, fact in enumerate(shared)]
+        whole = base.derive("all", x(0) <= 3, [*steps, base.derive("sign", x(0) >= -1, [floor])])
+    last = {"a >= 1": a >= 1, "a < 1/2": 2 * a < 1, "a >= 9": a >= 9}[hypothesis]
+    for i, own in enumerate([*[a > 1] * 9, last]):
+        with paper.result(f"R{i}", hypotheses=[own]) as result:
+            result.derive(f"claim {i}", x(0) <= 4 + i, [whole])
+    found = judged()
+    assert [found[f"R{i}"] for i in range(10)] == [*["supported"] * 9, status]

@@ -118,17 +118,20 @@ class Search:
             self.work += 8 * size
             yield from chain(job.witnesses(), job.distant_witnesses())
             return
-        region, sample = sampled(job.against if effort == 2 else job.asked)
 
-        def climbed() -> Iterator[Witness]:
+        def found() -> Iterator[Witness]:
+            if not real.goal.names():  # any point will do, so the plainest comes first
+                yield from job.asked.near({}, (1,))
+            region, sample = sampled(job.against if effort == 2 else job.asked)
+            yield from breaking(region, real.goal, sample)
             region, sample = sampled(job.asked)
-            if len(sample):
+            if effort and len(sample):
                 self.work += size
                 yield from breaking(
                     region, real.goal, climb(region, real.goal, sample, 6, system.draft.shape.seed)
                 )
 
-        for point in islice(chain(breaking(region, real.goal, sample), climbed() if effort else ()), 12):
+        for point in islice(found(), 12):
             self.budget.check_time()
             self.work += size / 4
             if points.refute(real, point) is not None:
