@@ -6,6 +6,8 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
+from collections import UserList
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
@@ -52,6 +54,18 @@ def assert_complete(draws, count):
     assert sorted((index, record["square"]) for index, record in draws) == [(i, i**2) for i in range(count)]
     assert len({(r["pid"], r["met"]) for _, r in draws}) == count  # each worker had one copy of the task
     assert os.getpid() not in {record["pid"] for _, record in draws}
+
+
+def test_local_workers_free_the_cycles_that_a_draw_leaves():
+    def task(index):
+        cycle = UserList()
+        cycle.append(cycle)
+        watched = weakref.ref(cycle)
+        del cycle
+        more = [[] for _ in range(50_000)]
+        return {"freed": watched() is None, "objects": len(more)}
+
+    assert [record["freed"] for _, record in run_draws(task, [0, 1], workers=2)] == [True, True]
 
 
 def test_one_worker_is_this_process():

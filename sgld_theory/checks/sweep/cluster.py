@@ -51,7 +51,7 @@ def _fatal(index: int) -> InputError:
 
 
 def _on_cores(package: bytes, waiting: list[int], count: int) -> Answers:
-    task = f"{worker.__name__}:compute_packed"
+    task = f"{worker.__name__}:compute_locally"
     dismiss()  # a user's functions may read the working folder or the environment, so the workers are new
     try:
         for _ in range(ATTEMPTS):

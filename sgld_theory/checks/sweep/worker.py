@@ -1,5 +1,6 @@
 """Computing one draw: in the sweep's own process, in a local worker or on a cluster."""
 
+import gc
 import json
 import pickle
 import sys
@@ -61,3 +62,9 @@ def _unpack(package: bytes) -> Task:
 def compute_packed(package: bytes, index: int) -> str:
     with _turn:
         return compute(_unpack(package), index)
+
+
+def compute_locally(package: bytes, index: int) -> str:
+    """Our own workers seldom collect garbage, but a draw leaves cycles that hold large arrays."""
+    gc.set_threshold(10_000)
+    return compute_packed(package, index)
