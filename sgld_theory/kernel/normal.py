@@ -196,22 +196,22 @@ def _parity(context: Context, n: Poly) -> Poly:
 
 def substitute(context: Context, p: Poly, values: Mapping[Atom, Poly]) -> Poly:
     """p with some atoms replaced, normalised afresh."""
-    done = dict(values)
+    return _poly_value(context, p, dict(values))
 
-    def atom_value(atom: Atom) -> Poly:
-        if atom not in done:
-            args = [poly_value(arg) for arg in atom.args]
-            if atom.kind in ("max", "min"):
-                done[atom] = extreme(context, atom.kind, *args)
-            elif atom.kind in ("exp", "log", "parity"):
-                done[atom] = {"exp": exp, "log": log, "parity": _parity}[atom.kind](context, args[0])
-            else:
-                done[atom] = raised(atom) if tuple(args) == atom.args else args[0]
-        return done[atom]
 
-    def poly_value(q: Poly) -> Poly:
-        powers = {pair: None for monomial in q.terms for pair in monomial}
-        value = {(atom, n): power(context, atom_value(atom), n) for atom, n in powers}
-        return total(product(value[pair] for pair in monomial).scaled(c) for monomial, c in q)
+def _poly_value(context: Context, p: Poly, done: dict[Atom, Poly]) -> Poly:
+    powers = {pair: None for monomial in p.terms for pair in monomial}
+    value = {(atom, n): power(context, _atom_value(context, atom, done), n) for atom, n in powers}
+    return total(product(value[pair] for pair in monomial).scaled(c) for monomial, c in p)
 
-    return poly_value(p)
+
+def _atom_value(context: Context, atom: Atom, done: dict[Atom, Poly]) -> Poly:
+    if atom not in done:
+        args = [_poly_value(context, arg, done) for arg in atom.args]
+        if atom.kind in ("max", "min"):
+            done[atom] = extreme(context, atom.kind, *args)
+        elif atom.kind in ("exp", "log", "parity"):
+            done[atom] = {"exp": exp, "log": log, "parity": _parity}[atom.kind](context, args[0])
+        else:
+            done[atom] = raised(atom) if tuple(args) == atom.args else args[0]
+    return done[atom]

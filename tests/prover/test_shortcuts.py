@@ -1,12 +1,16 @@
 """What the search must find with little work. Work is counted in steps, so no clock has a part."""
 
+import gc
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
+from sgld_theory.prover.counterexamples.lifted import Search
 from sgld_theory.prover.counterexamples.witness import Region
 from sgld_theory.prover.deciding import answer
 from sgld_theory.prover.reading import read_claims
+from sgld_theory.prover.tactics.branch import Cloud
 
 
 def test_a_chain_of_premises_is_added_up_at_a_glance():
@@ -25,3 +29,26 @@ def test_a_size_that_is_at_most_zero_is_sampled_as_an_equation():
     region = Region.of(claim)
     with np.errstate(all="ignore"):
         assert "x" in region.confirmed(region.sample(64)).defined
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "let"),
+    [
+        ("log(1 + x) + sqrt(x + y) <= log(1 + y) + sqrt(2*y)", "0 < x <= y", ()),
+        ("E(norm(X))^2 <= E(norm(X)^2)/2", (), "X: random vector"),
+    ],
+)
+def test_what_holds_a_searchs_samples_is_freed_with_no_collection(claim, assume, let):
+    (asked,) = read_claims(claim, assume, let=let)
+
+    def alive():
+        return sum(type(each) in (Cloud, Search) for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = alive()
+        assert answer("decide", asked, 60)[0].verdict != "unknown"
+        assert alive() <= before
+    finally:
+        gc.enable()

@@ -3,7 +3,7 @@
 The claim is grounded in one small shape after another, and each is searched as a claim about real numbers.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -44,7 +44,7 @@ def by_depth(claim: Claim, budget: Budget) -> list[Iterator[Candidate]]:
     )
     searches = [Search(claim, budget, replace(claim, assume=narrow))] if narrow != claim.assume else []
     searches.append(whole := Search(claim, budget))
-    first = (chain(each.shaped(0, _FIRST), each.constant) for each in searches)
+    first = (chain(each.shaped(0, _FIRST), each.constant()) for each in searches)
     later = (each.candidates(depth) for depth in (0, 1) for each in searches)
     return [chain(*first), chain(*later), whole.candidates(2)]
 
@@ -62,19 +62,20 @@ class Search:
         self.glanced: list[System] = []  # at depth 0
         self.proofs: dict[tuple[Claim, int], Any] = {}
         self.seen: set[Any] = set()
-        self.constant, self._distant = map(self._constant, (Job.witnesses, Job.distant_witnesses))
+        searches = Job.witnesses, Job.distant_witnesses
+        self.flat = [islice(constant_models(self.survey, budget, search), 2) for search in searches]
 
     def candidates(self, depth: int) -> Iterator[Candidate]:
         """Evidence for the kernel. Depth 0 is a glance, and 2 the most."""
         for system in self.glanced if depth == 1 else self.glanced[:2] * (depth == 2):
             yield from self._confirmed(system, depth + 1)
         yield from self.shaped(depth)
-        yield from chain(self.constant, self._distant if depth else ())
+        yield from self.constant(depth)
 
-    def _constant(self, search: Callable[[Job], Iterator[Witness]]) -> Iterator[Candidate]:
+    def constant(self, depth: int = 0) -> Iterator[Candidate]:
         """With constant sequences, which serve even where no shape can be searched."""
         with suppress(*_FAILURES):
-            for model in islice(constant_models(self.survey, self.budget, search), 2):
+            for model in chain(*self.flat[: 1 + depth]):
                 yield from map(Candidate, filter(None, [self._examined(model, deep=True)]))
 
     def shaped(self, depth: int, most: float = inf) -> Iterator[Candidate]:
