@@ -53,6 +53,7 @@ class Atom(str):
 
     `kind` is "variable", "pi", "exp", "log", "max", "min", "parity" ((-1)^n) or "base". A base equals its
     argument: it is what a root or a denominator holds, and is multiplied out once its exponent reaches 1.
+    Equal atoms may stand in for each other, so a deduction's have a kind that no proof can write: "term".
     """
 
     kind: str

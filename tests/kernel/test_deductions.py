@@ -12,12 +12,13 @@ from typing import get_args, get_origin
 import pytest
 from deleting import delete, each_deletion
 
-from sgld_theory import prove
+from sgld_theory import E, prove
 from sgld_theory.expr.grammar import Formulas
 from sgld_theory.expr.reader import read_declarations, read_statements
 from sgld_theory.expr.statement import Declaration, Scope
 from sgld_theory.expr.term import Relation, Term, variable
 from sgld_theory.kernel import Claim, Unproved, check, deduction
+from sgld_theory.kernel.algebra import unknown
 from sgld_theory.kernel.deduction import forms, frame, logic, properties
 from sgld_theory.kernel.deduction.frame import Fact, Frame
 from sgld_theory.kernel.theories import axioms, means, sums
@@ -345,3 +346,12 @@ def test_no_damage_to_a_proof_makes_it_prove_a_false_claim(proved):
         row[rng.randrange(len(row))] = rng.choice([0, 1, -1, 7, "sum", "given", [], [1], None, True])
         with pytest.raises(Unproved):
             check(false, {"verdict": "proved", "proof": proof})
+
+
+def test_a_number_that_is_named_after_a_term_is_never_taken_for_it():
+    """Products are remembered, and a certificate may give a variable any name."""
+    scope = Scope(read_declarations(["Namesake: random"]))
+    term = scope["Namesake"]()
+    number = unknown(term.digest.hex())
+    assert (number * number).atoms == number.atoms
+    assert forms.Forms(scope).canonical(E(term * term)) == E(term**2)

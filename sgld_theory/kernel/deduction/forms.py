@@ -281,7 +281,7 @@ class Forms:
 
 @lru_cache(maxsize=4096)
 def _power(atom: Term, n: Exponent = 1) -> Poly:
-    key = Atom("variable", name=atom.digest.hex())
+    key = Atom("term", name=atom.digest.hex())
     key.term = atom
     return Poly([(((key, n),), fmpq(1))])
 

@@ -38,7 +38,7 @@ def _contracted(inner: Place, before: Relation, after: Relation, n: Term, path: 
     if len(powers) != 1 or before.op != "<=" or not any(part.sort for part in before.left.subterms()):
         return None
     (power,), rate = powers, powers[0].args[0]
-    if inner.forms(power.args[1] - n).names & {n.name} or not inner.side(rate >= 0):
+    if not inner.side(rate >= 0):
         return None
     rest = before.right.substitute({power: ZERO})
     drive = inner.forms.canonical(rest.substitute({n: n + 1}) - rate * rest)
