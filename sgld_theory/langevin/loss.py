@@ -14,7 +14,7 @@ from sgld_theory.langevin.problem import Array, Problem
 from sgld_theory.langevin.problem.shape import factors
 
 BLOCK = 2**20  # the most numbers in a temporary array, where there is a choice
-_CACHED = 2**16  # so many stay in a processor's cache
+_CACHED = 2**15  # so many stay in a processor's cache
 
 
 class Loss:

@@ -1,8 +1,11 @@
 """The templates. In LaTeX, where braces are busy, Jinja's marks are << >> and <% %>."""
 
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 
+@cache
 def template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader("sgld_theory.render"),

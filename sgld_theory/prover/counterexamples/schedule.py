@@ -105,7 +105,7 @@ def _implied(bounds: tuple[Bound, ...]) -> list[Relation]:
     return [Relation(high.root, op, low.root) for (low, high), op in zip(pairs, ops, strict=True)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _demand(relation: Relation, name: str, solvable: bool) -> _Demand:
     if solvable and (bound := solve(relation, name)):
         return bound, 0.01 * (name not in (relation.left.name, relation.right.name))

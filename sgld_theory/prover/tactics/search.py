@@ -51,11 +51,7 @@ class Search:
         if not context.sign(p) & wanted:
             return
         branch = self.branch(context)
-        if (
-            self.nesting > 3
-            or branch.doubts(p, wanted)
-            or (not wanted & NULL and branch.cloud.signs(p) & NULL and not self.effort)
-        ):
+        if self.nesting > 3 or branch.doubts(p, wanted) or self._touches(branch, p, wanted):
             return
         self.nesting += 1
         try:
@@ -68,7 +64,12 @@ class Search:
     def finish(self, context: Recorder, p: Poly, wanted: int) -> None:
         branch = self.branch(context)
         settle(branch)
-        self.show(branch, p, wanted, self.effort)
+        if not self._touches(branch, p, wanted):
+            self.show(branch, p, wanted, self.effort)
+
+    def _touches(self, branch: Branch, p: Poly, wanted: int) -> bool:
+        """Whether a strict sign seems to fail at 0. That may be rounding, so a greater effort goes on."""
+        return not (self.effort or wanted & NULL) and bool(branch.cloud.signs(p) & NULL)
 
     def show(self, branch: Branch, p: Poly, wanted: int, effort: int, depth: int = 0) -> bool:
         """`depth` counts the cases and derivatives that led here."""
