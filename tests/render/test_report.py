@@ -7,6 +7,8 @@ import pytest
 import sgld_theory
 from sgld_theory import InputError
 from sgld_theory.render import data, output, terminal
+from sgld_theory.render.views import summary
+from sgld_theory.render.views.document import Heading
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 pytestmark = pytest.mark.slow
@@ -82,6 +84,15 @@ def test_a_derivation_that_does_not_apply_and_a_chain_that_diverges_say_why(mend
     html = sgld_theory.report(paper, problem=problem, output=tmp_path).files[0].read_text(encoding="utf-8")
     assert "cautious gives no bound here: (3) needs beta &lt;= 1, but beta = 100" in html
     assert "No excess risk is measured" in html
+
+
+def test_a_derivation_that_takes_no_value_from_the_problem_has_no_section_for_them():
+    paper = sgld_theory.Derivation("plain")
+    with paper.result("Lemma 1") as lemma:
+        lemma.derive("(1)", paper.parameter("a") ** 2 >= 0)
+    found = sgld_theory.report(paper, problem=EXAMPLES / "cold_gaussian.toml", output=None)
+    headings = [block.text for block in summary.report_view(found) if isinstance(block, Heading)]
+    assert headings == ["plain", "The bounds beside the measured risk"]
 
 
 def test_bad_input_is_refused_before_any_work(draft, tmp_path):

@@ -67,7 +67,7 @@ def report_view(report: Report) -> list[Block]:
         ),
         *section(
             "Parameters and constants",
-            (Card(Strong(names(each)), list(values(each))) for each in families(report)),
+            (Card(Strong(names(each)), used) for each in families(report) if (used := list(values(each)))),
         ),
         *section("Written", (Line(str(path)) for path in report.files)),
     ]
