@@ -21,6 +21,7 @@ class Claim:
 
     If `brief`, only an easy proof is wanted: no counterexample is sought, nor a contradiction.
     If `proof_only`, no counterexample is wanted, so the search may give up as soon as the claim seems false.
+    With the goal `FALSE` as well, it is the search for a contradiction that follows any proof.
     """
 
     goal: Relation

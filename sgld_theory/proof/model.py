@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sgld_theory.errors import InputError
 from sgld_theory.expr.signature import Sort
 from sgld_theory.expr.statement import KINDS, Declaration, Independent, Statement
-from sgld_theory.expr.term import ORIGIN, ZERO, Relation, Term, TermLike, as_term, variable
+from sgld_theory.expr.term import ORIGIN, ZERO, Relation, Term, TermLike, as_term, call, variable
 
 Kind = Literal["derived", "cited", "induction", "cases", "order"]
 Values = tuple[tuple[str, Term], ...]  # of variables, by name
@@ -88,7 +88,7 @@ class Symbol:
         values = [as_term(arg) for arg in args]
         for position, x in enumerate(self.over[: len(values)]):
             values[position] = ORIGIN if x.sort and values[position] == ZERO else values[position]
-        return Term("call", tuple(values), self.name, declared=self.sort)
+        return call(self.name, self.sort, *values)
 
     def domain(self, value: Term) -> tuple[Relation, ...]:
         return tuple(Relation(value, op, limit) for op, limit in self.limits)

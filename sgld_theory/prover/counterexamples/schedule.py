@@ -71,7 +71,7 @@ def schedule(
         name = min(costs, key=costs.__getitem__)
         own = tuple(waiting.pop(name))
         del costs[name]
-        bounds = tuple(bound for relation in own if (bound := solve(relation, name)))
+        bounds = tuple(bound for relation in own if (bound := _demand(relation, name, True)[0]))
         stages.append(Stage(name, bounds, tuple(relation for relation in own if relation in given)))
         implied = _implied(bounds)[:room] if room else []
         room -= len(implied)
@@ -107,7 +107,7 @@ def _implied(bounds: tuple[Bound, ...]) -> list[Relation]:
 
 @lru_cache(maxsize=16_384)
 def _demand(relation: Relation, name: str, solvable: bool) -> _Demand:
-    if solvable and (bound := solve(relation, name)):
+    if solvable and (bound := _solve(relation, name)):
         return bound, 0.01 * (name not in (relation.left.name, relation.right.name))
     return None, (len(relation.names()) > 1) * {"==": 1000, "!=": 0.5}.get(relation.op, 20)
 
@@ -126,8 +126,7 @@ def _cost(demands: Iterable[_Demand], whole: bool) -> float:
     return cost + sum(0 if not (a or b) else 1 if root == ZERO else 2 + a * b for a, b, root in moving)
 
 
-@lru_cache(maxsize=4096)
-def solve(relation: Relation, name: str) -> Bound | None:
+def _solve(relation: Relation, name: str) -> Bound | None:
     left, op, right = relation.left, relation.op, relation.right
     if op == "!=":
         return None

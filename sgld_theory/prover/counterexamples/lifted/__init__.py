@@ -62,7 +62,7 @@ class Search:
         self.glanced: list[System] = []  # at depth 0
         self.proofs: dict[tuple[Claim, int], Any] = {}
         self.seen: set[Any] = set()
-        searches = Job.witnesses, Job.distant_witnesses
+        searches = Job.witnesses, Job.distant_witnesses  # for `constant`: at a glance, and later
         self.flat = [islice(constant_models(self.survey, budget, search), 2) for search in searches]
 
     def candidates(self, depth: int) -> Iterator[Candidate]:
